@@ -29,6 +29,7 @@ class OfferSerializer(s.Serializer):
     entity_engine = s.CharField()
     model_version = s.IntegerField(allow_null=True)
     revision = s.IntegerField()
+    schema_version = s.IntegerField()
     tag = s.CharField()
     items = SuggestedItemSerializer(many=True, required=False)
     thresholds = s.DictField(child=s.FloatField(), help_text="The tuned least score of each layer")

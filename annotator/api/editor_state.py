@@ -82,6 +82,7 @@ def offer_state(
         "model_version": lineup.link_model.version if lineup else None,
         "entity_engine": lineup.entity_model.engine if lineup else "",
         "revision": annotation_set.revision,
+        "schema_version": annotation_set.corpus.schema.version,
         "tag": offer.tag,
         **items,
         "thresholds": offer.thresholds,

@@ -15,9 +15,9 @@ from annotator.corpora.access import require
 from annotator.corpora.models import Role
 from annotator.curation.sets import set_for
 from annotator.team.adjudication import authors_by_mark
-from annotator.team.blind import STAGES, stage_of, with_people
+from annotator.team.blind import STAGES, pair_of, stage_of
 from annotator.team.flags import LONGEST_TEXT, answer, askable, flag_for, raise_flag, visible_flags
-from annotator.team.models import Assignment, Flag, Pair
+from annotator.team.models import Assignment, Flag
 
 
 class ReplySerializer(s.Serializer):
@@ -118,7 +118,7 @@ class TeamworkView(APIView):
     )
     def get(self, request: Request, document_id: int) -> Response:
         annotation_set = set_for(request.user, document_id)
-        pair = with_people(Pair.objects.filter(shared__document=document_id)).first()
+        pair = pair_of(document_id)
         assignments = Assignment.objects.filter(set=annotation_set)
         flags = visible_flags(request.user, annotation_set.corpus_id).filter(set__document=document_id)
         teamwork = {

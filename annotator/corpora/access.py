@@ -4,9 +4,9 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 
 from annotator.corpora.models import Corpus, Document, Membership, Role
+from annotator.prepared import prepared_first
 
 Visitor = User | AnonymousUser
 
@@ -17,10 +17,25 @@ def visible_corpora(user: Visitor) -> QuerySet[Corpus]:
     )
 
 
+@prepared_first
+def _membership(user_id: int, corpus_id: int) -> QuerySet[Membership]:
+    return Membership.objects.filter(corpus=corpus_id, user=user_id)
+
+
+@prepared_first
+def _corpus(corpus_id: int) -> QuerySet[Corpus]:
+    return Corpus.objects.filter(pk=corpus_id)
+
+
+@prepared_first
+def _document(document_id: int) -> QuerySet[Document]:
+    return Document.objects.filter(pk=document_id)
+
+
 def role_in(user: Visitor, corpus_id: int) -> Role | None:
     if user.is_superuser:
         return Role.MANAGER
-    membership = Membership.objects.filter(corpus=corpus_id, user=user.pk or 0).first()
+    membership = _membership(user.pk or 0, corpus_id)
     return Role(membership.role) if membership else None
 
 
@@ -43,12 +58,13 @@ def require_administrator(user: Visitor) -> None:
 
 def corpus_for(user: Visitor, corpus_id: int, least: Role = Role.VIEWER) -> Corpus:
     require(user, corpus_id, least)
-    return get_object_or_404(Corpus, pk=corpus_id)
+    if (corpus := _corpus(corpus_id)) is None:
+        raise Http404
+    return corpus
 
 
 def document_for(user: Visitor, document_id: int, least: Role = Role.VIEWER) -> Document:
-    document = Document.objects.select_related("corpus").filter(pk=document_id).first()
-    if document is None or document.corpus.is_deleted:
+    if (document := _document(document_id)) is None:
         raise Http404
-    require(user, document.corpus_id, least)
+    document.corpus = corpus_for(user, document.corpus_id, least)
     return document

@@ -5,15 +5,18 @@ from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotator.corpora.models import Corpus
 from annotator.curation import store
 from annotator.curation.models import AnnotationSet, Edit
 from annotator.curation.open_ledgers import open_ledger
-from annotator.curation.progress import measure
+from annotator.curation.progress import MEASURED, measure
 from annotator.curation.retyping import carried_changes
 from annotator.curation.sets import SET_CHANGED
 from annotator.curation.store import Change, Signature
+from annotator.prepared import prepared_first, prepared_rows
 from mlcore.errors import UserError
 from mlcore.graph.edits import ConflictError, Draft, How, Origin, same_content
 from mlcore.graph.items import CycleError
@@ -84,22 +87,41 @@ def revert(annotation_set: AnnotationSet, user: User | None, client_id: str, rev
 def undo_state(
     annotation_set: AnnotationSet, user: User | None, before: int | None = None
 ) -> tuple[int | None, int | None]:
-    own = annotation_set.edits.filter(user=user).order_by("-revision")
+    return next(iter(_last_step(annotation_set.pk, user.pk if user else None, before)), (None, None))
+
+
+@prepared_rows
+def _last_step(set_id: int, user_id: int | None, before: int | None) -> QuerySet[Any, Any]:
+    own = Edit.objects.filter(set=set_id, user=user_id).order_by("-revision")
     own = own if before is None else own.filter(revision__lt=before)
-    return own.values_list("next_undo", "next_redo").first() or (None, None)
+    return own.values_list("next_undo", "next_redo")[:1]
+
+
+@prepared_first
+def _locked(set_id: int) -> QuerySet[AnnotationSet]:
+    return AnnotationSet.objects.select_for_update().filter(pk=set_id, closed=False)
+
+
+@prepared_rows
+def _schema_revision(corpus_id: int) -> QuerySet[Any, Any]:
+    return Corpus.with_deleted.filter(pk=corpus_id).values_list("schema_revision")
+
+
+@prepared_first
+def _logged(set_id: int, client_id: str) -> QuerySet[Edit]:
+    return Edit.objects.filter(set=set_id, client_id=client_id)
 
 
 @transaction.atomic
 def _commit(
     annotation_set: AnnotationSet, user: User | None, client_id: str, step: _Step, log_always: bool = False
 ) -> Edit | None:
-    locked = AnnotationSet.objects.select_for_update().filter(pk=annotation_set.pk)
-    annotation_set.revision, is_closed = locked.values_list("revision", "closed").first() or (0, True)
-    if is_closed:
+    if (locked := _locked(annotation_set.pk)) is None:
         raise UserError(SET_CHANGED)
+    annotation_set.revision = locked.revision
     # The lock may have been held by a rename, whose old type name must not be written again.
-    annotation_set.corpus.refresh_from_db(fields=["schema_revision"])
-    if earlier := annotation_set.edits.filter(client_id=client_id).first():
+    ((annotation_set.corpus.schema_revision_id,),) = _schema_revision(annotation_set.corpus_id)
+    if earlier := _logged(annotation_set.pk, client_id):
         return earlier
     entry = Edit(set=annotation_set, revision=annotation_set.revision + 1, client_id=client_id, user=user)
     changes, ledger = step(entry, open_ledger(annotation_set))
@@ -110,7 +132,7 @@ def _commit(
     measure(annotation_set, ledger, annotation_set.corpus.schema)
     annotation_set.revision, annotation_set.curated = entry.revision, True
     annotation_set.changed_at = timezone.now()
-    annotation_set.save()
+    annotation_set.save(update_fields=["revision", "curated", "changed_at", *MEASURED])
     return entry
 
 

@@ -4,20 +4,36 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from annotator.curation import store
-from annotator.curation.models import Annotation, AnnotationSet
+from annotator.curation.models import Annotation, AnnotationSet, Edit
+from annotator.prepared import prepared_rows
 from mlcore.graph.items import Graph
 from mlcore.graph.suggestions import proposed_fingerprint
 
 _SEARCHED_EDITS = 200
 
 
+@prepared_rows
+def _signed_items(set_id: int) -> QuerySet[Any, Any]:
+    return Annotation.objects.filter(set=set_id).order_by("pk").values_list("item", "author", "how")
+
+
+@prepared_rows
+def _changes(set_id: int, after: int, up_to: int) -> QuerySet[Any, Any]:
+    edits = Edit.objects.filter(set=set_id, revision__gt=after, revision__lte=up_to)
+    return edits.order_by("revision").values_list("changes")
+
+
+@prepared_rows
+def _users(*ids: int) -> QuerySet[Any, Any]:
+    return User.objects.filter(pk__in=ids).values_list("pk", "username")
+
+
 def described_items(annotation_set: AnnotationSet) -> tuple[list[dict[str, Any]], Graph]:
     """Each confirmed item with who made it and how, and the same as a graph."""
-    rows = list(
-        Annotation.objects.filter(set=annotation_set).order_by("pk").values_list("item", "author", "how")
-    )
+    rows = _signed_items(annotation_set.pk)
     items = store.parsed(item for item, _, _ in rows)
     names = _user_names(author for _, author, _ in rows)
     for item, (_, author, how) in zip(items, rows, strict=True):
@@ -28,8 +44,7 @@ def described_items(annotation_set: AnnotationSet) -> tuple[list[dict[str, Any]]
 def changes_since(annotation_set: AnnotationSet, revision: int) -> dict[str, dict[str, Any]]:
     """The present value of each item and review that changed after `revision`; None for one that is gone."""
     latest: dict[str, dict[str, store.Row | None]] = {table: {} for table in store.TABLES}
-    later = annotation_set.edits.filter(revision__gt=revision, revision__lte=annotation_set.revision)
-    for changes in later.order_by("revision").values_list("changes", flat=True):
+    for (changes,) in _changes(annotation_set.pk, revision, annotation_set.revision):
         for table, key, _, after in changes:
             latest[table][key] = after
     reviews = {key: store.review_of(row) for key, row in latest["reviews"].items()}
@@ -63,5 +78,4 @@ def _described(rows: dict[str, store.Row | None]) -> dict[str, dict[str, Any] | 
 
 
 def _user_names(ids: Iterable[int | None]) -> dict[int | None, str]:
-    wanted = {pk for pk in ids if pk}
-    return dict(User.objects.filter(pk__in=wanted).values_list("pk", "username")) if wanted else {}
+    return dict(_users(*{pk for pk in ids if pk}))

@@ -5,7 +5,7 @@ from functools import lru_cache
 import orjson
 
 from annotator.curation import store
-from annotator.curation.models import Annotation, AnnotationSet
+from annotator.curation.models import AnnotationSet
 from mlcore.graph.items import Graph, Item
 from mlcore.graph.ledger import Ledger
 
@@ -17,5 +17,5 @@ def _item(text: str) -> Item:
 
 
 def open_ledger(annotation_set: AnnotationSet) -> Ledger:
-    texts = Annotation.objects.filter(set=annotation_set).order_by("pk").values_list("item", flat=True)
-    return store.load(annotation_set, Graph.of(map(_item, texts)))
+    items = Graph.of(_item(text) for _, text in store.item_texts(annotation_set.pk))
+    return store.load(annotation_set, items)

@@ -12,6 +12,7 @@ from mlcore.graph.ledger import Ledger
 from mlcore.graph.schema import Schema
 
 _BITS = {Layer.ENTITIES: 1, Layer.RELATIONS: 2, Layer.EVENTS: 4, Layer.CONCEPTS: 8}
+MEASURED = ("item_count", "complete_layers", "reviewed_words")
 STATUSES = ("new", "started", "reviewed", "irrelevant")
 
 
@@ -20,7 +21,7 @@ def layer_bits(layers: Iterable[Layer]) -> int:
 
 
 def measure(annotation_set: AnnotationSet, ledger: Ledger, schema: Schema) -> None:
-    """Bring the set's derived fields up to date, without saving."""
+    """Bring the set's `MEASURED` fields up to date, without saving."""
     text = annotation_set.document.text
     coverage = Coverage(text, ledger.reviews.values(), schema)
     annotation_set.item_count = sum(not item.is_layout for item in ledger.items.values())

@@ -3,22 +3,30 @@
 import uuid
 from collections.abc import Sequence
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
+from django.http import Http404
 
 from annotator.corpora.access import Visitor, document_for
 from annotator.corpora.models import Role
 from annotator.curation import store
 from annotator.curation.models import AnnotationSet, Edit
+from annotator.prepared import prepared_first
 
 SET_CHANGED = "This document has been assigned or merged since you opened it. Reload the page."
+
+
+@prepared_first
+def _usable(document_id: int, user_id: int | None) -> QuerySet[AnnotationSet]:
+    usable = AnnotationSet.objects.filter(Q(owner=None) | Q(owner=user_id, closed=False))
+    return usable.filter(document=document_id).order_by(F("owner_id").asc(nulls_last=True))
 
 
 def set_for(user: Visitor, document_id: int, least: Role = Role.VIEWER) -> AnnotationSet:
     """Their own while they annotate the document blind, and else the shared one. Never another person's."""
     document = document_for(user, document_id, least)
-    usable = document.sets.filter(Q(owner=None) | Q(owner=user.pk, closed=False))
-    annotation_set = usable.order_by(F("owner_id").asc(nulls_last=True))[0]
-    annotation_set.corpus = document.corpus
+    if (annotation_set := _usable(document.pk, user.pk)) is None:
+        raise Http404
+    annotation_set.document, annotation_set.corpus = document, document.corpus
     return annotation_set
 
 

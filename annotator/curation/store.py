@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.curation.models import Annotation, AnnotationSet, Edit, Entry, Rejection, Review, Unindexed
+from annotator.prepared import prepared_rows
 from mlcore.graph import coverage
 from mlcore.graph.edits import How, Origin
 from mlcore.graph.items import Graph, Item
@@ -87,6 +88,21 @@ def parsed(texts: Iterable[str]) -> list[Any]:
     return orjson.loads(f"[{','.join(texts)}]")
 
 
+@prepared_rows
+def item_texts(*set_ids: int) -> QuerySet[Any, Any]:
+    return Annotation.objects.filter(set__in=set_ids).order_by("pk").values_list("set", "item")
+
+
+@prepared_rows
+def _reviews(*set_ids: int) -> QuerySet[Any, Any]:
+    return Review.objects.filter(set__in=set_ids).values_list("set", "key", "review")
+
+
+@prepared_rows
+def _rejections(*set_ids: int) -> QuerySet[Any, Any]:
+    return Rejection.objects.filter(set__in=set_ids).values_list("set", "key", "corrected_into")
+
+
 def load(annotation_set: AnnotationSet, items: Graph | None = None) -> Ledger:
     """A caller that has just read the items passes them in."""
     if items is None:
@@ -97,7 +113,7 @@ def load(annotation_set: AnnotationSet, items: Graph | None = None) -> Ledger:
 def load_many(set_ids: Sequence[int]) -> dict[int, Ledger]:
     ledgers: dict[int, Ledger] = {set_id: Ledger() for set_id in set_ids}
     texts = defaultdict(list)
-    for set_id, item in Annotation.objects.filter(set__in=set_ids).order_by("pk").values_list("set", "item"):
+    for set_id, item in item_texts(*set_ids):
         texts[set_id].append(item)
     for set_id, items in texts.items():
         ledgers[set_id].items = Graph.from_json(parsed(items))
@@ -105,11 +121,9 @@ def load_many(set_ids: Sequence[int]) -> dict[int, Ledger]:
 
 
 def with_decisions(ledgers: dict[int, Ledger]) -> dict[int, Ledger]:
-    set_ids = list(ledgers)
-    for set_id, key, review in Review.objects.filter(set__in=set_ids).values_list("set", "key", "review"):
+    for set_id, key, review in _reviews(*ledgers):
         ledgers[set_id].reviews[key] = coverage.Review.from_json(orjson.loads(review))
-    rejections = Rejection.objects.filter(set__in=set_ids).values_list("set", "key", "corrected_into")
-    for set_id, key, corrected_into in rejections:
+    for set_id, key, corrected_into in _rejections(*ledgers):
         ledgers[set_id].rejections[key] = corrected_into
     return ledgers
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from annotator.corpora.access import Visitor, corpus_for
@@ -11,13 +12,15 @@ from annotator.corpora.models import Corpus, Role
 from annotator.jobs.queueing import enqueue
 from annotator.learning import model_files
 from annotator.learning.models import Lineup, Policy, TrainedModel
+from annotator.prepared import prepared_first
 from mlcore.errors import UserError
 from mlcore.model_scores import LEAST_GOLD
 from mlcore.predictor import Predictor
 
 
-def current_lineup(corpus_id: int) -> Lineup | None:
-    return Lineup.objects.filter(corpus=corpus_id).order_by("-pk").first()
+@prepared_first
+def current_lineup(corpus_id: int) -> QuerySet[Lineup]:
+    return Lineup.objects.filter(corpus=corpus_id).order_by("-pk")
 
 
 def live_models(corpus_id: int) -> dict[str, TrainedModel]:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from annotator.corpora.models import Corpus, SchemaRevision
 from annotator.curation.models import AnnotationSet
+from annotator.prepared import prepared_first
 
 
 class StoredFolder(models.Model):
@@ -171,12 +172,17 @@ class Policy(models.Model):
 
     @classmethod
     def of(cls, corpus_id: int) -> "Policy":
-        return cls.objects.filter(pk=corpus_id).first() or cls(corpus_id=corpus_id)
+        return _stored_policy(corpus_id) or cls(corpus_id=corpus_id)
 
     @classmethod
     def locked(cls, corpus_id: int) -> "Policy":
         """In a transaction: a corpus's leases and promotions then happen one at a time."""
         return cls.objects.select_for_update().get_or_create(corpus_id=corpus_id)[0]
+
+
+@prepared_first
+def _stored_policy(corpus_id: int) -> models.QuerySet[Policy]:
+    return Policy.objects.filter(pk=corpus_id)
 
 
 class Watermark(models.Model):

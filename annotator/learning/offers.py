@@ -3,10 +3,10 @@
 import uuid
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
-from django.db.models import TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import MD5, Cast
 
 from annotator.corpora.models import stored_schema
@@ -20,6 +20,7 @@ from annotator.learning.models import Lineup, Prediction
 from annotator.learning.predicting import given_digest
 from annotator.learning.pruning import note_offered
 from annotator.learning.visits import is_unassisted
+from annotator.prepared import prepared_first, prepared_rows
 from annotator.team.blind import hides_model
 from mlcore.graph.items import Graph, Layer
 from mlcore.graph.ledger import Ledger
@@ -71,13 +72,27 @@ def _outside(set_id: int, schema_revision_id: uuid.UUID | None, digest: str) -> 
     return outside_proposals([set_id], stored_schema(schema_revision_id)).get(set_id)
 
 
+@prepared_rows
+def _outside_digest(set_id: int) -> QuerySet[Any, Any]:
+    return Unconfirmed.objects.filter(set=set_id).values_list(MD5(Cast("items", TextField())))
+
+
+@prepared_rows
+def _predictions(set_id: int) -> QuerySet[Any, Any]:
+    return Prediction.objects.filter(set=set_id).order_by("-created_at").values_list("pk", "lineup", "given")
+
+
+@prepared_first
+def _last_job(lane: str) -> QuerySet[Job]:
+    return Job.objects.filter(lane=lane).order_by("-pk")
+
+
 def offered(annotation_set: AnnotationSet, prediction_id: uuid.UUID | None) -> Offered:
     """What an editor that holds this prediction is showing."""
     corpus = annotation_set.corpus
-    stored = Unconfirmed.objects.filter(set=annotation_set)
-    digest = stored.values_list(MD5(Cast("items", TextField())), flat=True).first()
-    outside = _outside(annotation_set.pk, corpus.schema_revision_id, digest) if digest else None
-    if not prediction_id or not annotation_set.predictions.filter(pk=prediction_id).exists():
+    digests = _outside_digest(annotation_set.pk)
+    outside = _outside(annotation_set.pk, corpus.schema_revision_id, *digests[0]) if digests else None
+    if not prediction_id or all(pk != prediction_id for pk, _, _ in _predictions(annotation_set.pk)):
         return Offered(outside)
     read = _read(prediction_id, corpus.schema_revision_id)
     return Offered(outside.joined(read.proposals) if outside else read.proposals, read.model_name)
@@ -94,7 +109,7 @@ def make_offer(
     live, stored = None, []
     if not hides_model(annotation_set) and not is_unassisted(annotation_set):
         live = current_lineup(corpus.pk)
-        stored = list(annotation_set.predictions.order_by("-created_at").values_list("pk", "lineup", "given"))
+        stored = _predictions(annotation_set.pk)
     lineup_ids = {pk: lineup_id for pk, lineup_id, _ in stored}
     wanted: set[int] = set()
     if stored:
@@ -123,7 +138,7 @@ def make_offer(
 
 def _request_prediction(annotation_set: AnnotationSet, lineup_id: int, offer: Offer) -> None:
     lane = f"annotate:{annotation_set.corpus_id}:{annotation_set.pk}:{lineup_id}"
-    last = Job.objects.filter(lane=lane).order_by("-pk").first()
+    last = _last_job(lane)
     if last and last.state == Job.State.FAILED and last.ended_just_now:
         offer.problem = last.message
         return

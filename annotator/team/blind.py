@@ -10,6 +10,7 @@ from annotator.corpora.models import Corpus
 from annotator.curation import store
 from annotator.curation.models import AnnotationSet, Unconfirmed
 from annotator.curation.progress import layer_bits, status_of
+from annotator.prepared import prepared_first
 from annotator.team.models import Pair
 
 STAGES = ("annotating", "ready", "adjudicating", "done")
@@ -60,13 +61,17 @@ def start_pairs(
     return owned
 
 
+@prepared_first
+def pair_of(document_id: int) -> QuerySet[Pair]:
+    return Pair.objects.filter(shared__document=document_id)
+
+
 def hides_model(annotation_set: AnnotationSet) -> bool:
     """A model's suggestions would raise blind agreement, and would bury the differences in adjudication."""
+    pair = pair_of(annotation_set.document_id)
     if annotation_set.owner_id:
-        return not Pair.objects.filter(
-            shared__document=annotation_set.document_id, with_suggestions=True
-        ).exists()
-    return Pair.objects.filter(shared=annotation_set, merged_at__isnull=False).exists()
+        return not (pair and pair.with_suggestions)
+    return bool(pair and pair.merged_at)
 
 
 def pairs_at(corpus: Corpus, stage: str) -> QuerySet[Pair]:

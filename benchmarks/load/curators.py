@@ -12,6 +12,8 @@ from mlcore.text.words import word_ranges
 
 PACE_SECONDS = 2
 _ACTIONS_PER_DOCUMENT = 12
+_PAUSE_SECONDS = 0.25
+"""The editor waits this long to ask for suggestions, and again while a worker is making more."""
 
 
 class Record:
@@ -40,6 +42,8 @@ class Curator(threading.Thread):
                 self._edit(self._next_operation())
             else:
                 self._finish()
+            while time.monotonic() + _PAUSE_SECONDS < due and self._refresh()["pending"]:
+                pass
             left = (left - 1) % _ACTIONS_PER_DOCUMENT
 
     def _call(self, measure: str, path: str, body: Any = None) -> Any:
@@ -63,6 +67,7 @@ class Curator(threading.Thread):
         self._leaving = f"?visit={following['visit']}"
         self._call("page", following["page"])
         self._document = self._call("page", following["api"])
+        self._call("teamwork", self._document["urls"]["teamwork"])
         self._call("visit", self._document["urls"]["visit"], {"visit": following["visit"]})
         self._passage = following["start"], following["end"]
         self._words = word_ranges(self._document["text"])
@@ -77,14 +82,20 @@ class Curator(threading.Thread):
 
     def _edit(self, operation: dict[str, Any]) -> None:
         document = self._document
-        held = document["offer"]["prediction"]
-        edit = new_edit(operation, prediction=held)
+        edit = new_edit(operation, prediction=document["offer"]["prediction"])
         answer = self._call("edit", document["urls"]["edits"], edit)
         if answer and any(answer["changes"].values()):
             stored = [key for key, item in answer["changes"]["items"].items() if item]
             self._record.acknowledged.append((edit["id"], document["id"], stored))
-        path = document["urls"]["suggestions"] + (f"&prediction={held}" if held else "")
-        document["offer"] = self._call("suggestions", path)
+        items = document["offer"]["items"]
+        document["offer"]["items"] = [item for item in items if item["key"] not in operation.get("keys", ())]
+
+    def _refresh(self) -> dict[str, Any]:
+        time.sleep(_PAUSE_SECONDS)
+        offer, path = self._document["offer"], self._document["urls"]["suggestions"]
+        held = f"&prediction={offer['prediction']}" if offer["prediction"] else ""
+        offer |= self._call("suggestions", f"{path}&unless={offer['tag']}{held}")
+        return offer
 
     def _finish(self) -> None:
         start, end = self._passage

@@ -26,6 +26,7 @@
  * @property {string} engine
  * @property {string} entity_engine
  * @property {number | null} model_version
+ * @property {number} schema_version
  * @property {number} revision
  * @property {string} tag While it holds, the server need not send the items again.
  * @property {Item[]} items

@@ -181,8 +181,7 @@ export class Replica {
     const timer = this.#timer;
     if (!document.hidden) {
       try {
-        await this.#catchUp();
-        if (timer === this.#timer) await this.#refreshOffer();
+        await this.#refreshOffer();
         this.#outbox.report(null);
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
@@ -212,6 +211,8 @@ export class Replica {
     const prediction = this.#wantsNewest ? null : this.offer.prediction;
     /** @type {Omit<Offer, "items"> & Partial<Offer>} */
     const offer = await getJson(this.payload.urls.suggestions, { prediction, unless: this.offer.tag });
+    const isNewSchema = !this.hasNewSchema && offer.schema_version !== this.payload.schema_version;
+    if (offer.revision > this.#seenUpTo || isNewSchema) await this.#catchUp();
     if (offer.revision < this.revision) return;
     if (prediction === null) this.#wantsNewest = false;
     const isSame = !offer.items && STATUS.every((field) => offer[field] === this.offer[field]);
