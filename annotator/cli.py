@@ -37,8 +37,12 @@ def main() -> None:
 
     import django
     from django.core.management import execute_from_command_line
+    from django.db import OperationalError
 
-    if arguments[0] not in _NEED_NO_DATABASE and not {"-h", "--help"} & set(arguments):
-        django.setup()
-        home.migrate()
-    execute_from_command_line(["annotope", *arguments])
+    try:
+        if arguments[0] not in _NEED_NO_DATABASE and not {"-h", "--help"} & set(arguments):
+            django.setup()
+            home.migrate()
+        execute_from_command_line(["annotope", *arguments])
+    except OperationalError as error:
+        sys.exit(f"The database failed: {error}")

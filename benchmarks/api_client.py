@@ -22,12 +22,12 @@ class Client:
             "Content-Type": "application/json",
         }
 
-    def call(self, path: str, body: Any = None) -> tuple[int, Any]:
-        """A GET, or with a body a POST. The answer is parsed if it is JSON."""
+    def call(self, path: str, body: Any = None, method: str = "") -> tuple[int, Any]:
+        """By default a GET, or with a body a POST. The answer is parsed if it is JSON."""
         connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=60)
         try:
-            method, content = ("GET", None) if body is None else ("POST", orjson.dumps(body))
-            connection.request(method, path, content, self._headers)
+            usual, content = ("GET", None) if body is None else ("POST", orjson.dumps(body))
+            connection.request(method or usual, path, content, self._headers)
             response = connection.getresponse()
             answer = response.read()
         except (OSError, http.client.HTTPException) as error:

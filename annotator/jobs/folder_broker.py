@@ -14,8 +14,12 @@ class Channel(filesystem.Channel):
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         # Readers take names in order, and only those that end in their queue's name and ".msg".
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.draft")
-        draft.write_text(dumps(payload))
-        draft.rename(draft.with_suffix(f".{queue}.msg"))
+        try:
+            draft.write_text(dumps(payload))
+            draft.rename(draft.with_suffix(f".{queue}.msg"))
+        finally:
+            # A full disk would otherwise gain an empty file for every tick of the scheduler.
+            draft.unlink(missing_ok=True)
 
 
 class Transport(filesystem.Transport):

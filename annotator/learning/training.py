@@ -57,6 +57,12 @@ def start_training(
     )
 
 
+def retrain(corpus: Corpus, engine: str, user: User) -> Job:
+    """With the options of the engine's live model."""
+    live = live_models(corpus.pk).get(engine)
+    return start_training(corpus, engine, user, **(live.options if live else {}))
+
+
 def train(run: Run) -> dict[str, Any]:
     job, corpus, engine = run.job, run.job.corpus, run.job.params["engine"]
     assert corpus

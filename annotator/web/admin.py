@@ -15,7 +15,7 @@ from django.utils.html import format_html
 from annotator.corpora.models import Corpus, Membership
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel
-from annotator.learning.training import start_training
+from annotator.learning.training import retrain
 from annotator.web.pages import signed_in
 
 
@@ -61,9 +61,7 @@ class CorpusAdmin(admin.ModelAdmin):
 
     def _train(self, request: HttpRequest, corpora: QuerySet[Corpus], engine: str) -> None:
         for corpus in corpora:
-            link = reverse(
-                "admin:jobs_job_change", args=[start_training(corpus, engine, signed_in(request)).pk]
-            )
+            link = reverse("admin:jobs_job_change", args=[retrain(corpus, engine, signed_in(request)).pk])
             self.message_user(
                 request,
                 format_html('Training on {} has been queued. <a href="{}">Follow it</a>.', corpus, link),

@@ -7,7 +7,7 @@ from annotator.corpora.access import corpus_for
 from annotator.corpora.models import Corpus, Role
 from annotator.jobs.models import Job
 from annotator.learning.lineups import current_lineup, live_models
-from annotator.learning.training import start_training, training_lane
+from annotator.learning.training import retrain, training_lane
 from annotator.web import plots
 from annotator.web.pages import corpus_page, signed_in
 from mlcore.engine import ENGINE_NAMES
@@ -20,7 +20,7 @@ def panel(request: HttpRequest, corpus_id: int) -> HttpResponse:
     corpus = corpus_for(request.user, corpus_id, Role.MANAGER if request.method == "POST" else Role.VIEWER)
     live = live_models(corpus.pk)
     if (engine := request.POST.get("engine", "")) in ENGINE_NAMES:
-        start_training(corpus, engine, signed_in(request), **(live[engine].options if engine in live else {}))
+        retrain(corpus, engine, signed_in(request))
     engines = [{"name": name, "live": live.get(name), **_run(corpus, name)} for name in ENGINE_NAMES]
     sweep, *others = (
         corpus.jobs.filter(kind=kind).order_by("-pk").first() for kind in ("annotate_corpus", *_SIDE_JOBS)

@@ -126,6 +126,13 @@ def test_no_kill_loses_an_edit_or_a_job(servers, tmp_path):
     assert sql("SELECT count(DISTINCT set_id) >= 8 FROM learning_prediction") == [(True,)]
 
 
+def test_a_command_says_in_a_line_that_the_database_is_down(tmp_path):
+    site = Installation(tmp_path / "home", ANNOTOPE_DATABASE_URL=f"postgresql:///annotope?host={tmp_path}")
+    ended = site.run("export_corpus", "microbes", tmp_path / "out", check=False)
+    assert ended.returncode == 1
+    assert ended.stderr.startswith("The database failed: connection")
+
+
 def test_a_full_disk_is_named_and_loses_nothing(installation):
     installation.run("import_corpus", "microbes", DEMO_FOLDER)
     printed = installation.python(f"""
