@@ -34,7 +34,7 @@ LISTS = (
     *("search/?words=gene", "facts/", "claims/"),
 )
 PAGES = (
-    *("", "documents/", "schema/", "team/", "team/agreement/", "team/questions/", "models/", "disputes/"),
+    *("", "documents/", "schema/", "team/", "team/agreement/", "team/questions/", "models/"),
     *("ontologies/", "ontologies/1/", "search/?words=gene", "facts/", "import/", "export/", "review/"),
 )
 Timer = Callable[[str], Any]

@@ -22,9 +22,12 @@ from benchmarks.corpora import SHARED, read_corpus
 from benchmarks.ontologies import FILES
 from mlcore.formats.standoff_reader import read_standoff
 from mlcore.graph.items import Graph
+from mlcore.joint.pretraining import Pretraining, pretrain
+from mlcore.joint.settings import PRESETS
 from mlcore.scoring import Scores
 
 OUTPUT = Path(__file__).parent / "output" / "joint"
+PRETRAINED = OUTPUT / "pretrained-encoder"
 ABLATIONS = {
     "no-dot-flag": "dot_flag=false",
     "no-capitalisation": "capitalisation=false",
@@ -56,6 +59,7 @@ RUNS = {
     for corpus in HEADLINES
     for seed in range(seeds)
 } | {f"bb-{name}": Run("bb", ["--set", setting]) for name, setting in ABLATIONS.items()}
+RUNS["bb-pretrained"] = Run("bb", ["--encoder", str(PRETRAINED)])
 
 
 def annotope(name: str, *arguments: str | Path) -> None:
@@ -73,12 +77,22 @@ def train(name: str) -> dict[str, float]:
         annotope(name, "import_corpus", corpus, SHARED / "corpora" / f"{corpus}-train", "--as", "reviewed")
         for ontology in FILES[corpus]:
             annotope(name, "import_ontology", corpus, SHARED / "ontologies" / ontology)
+        if str(PRETRAINED) in options and not PRETRAINED.exists():
+            pretrain_on_abstracts()
         before = _minutes()
         annotope(name, "train", corpus, "--engine", "joint", *options)
         record.write_text(
             json.dumps({unit: round(now - before[unit], 1) for unit, now in _minutes().items()})
         )
     return json.loads(record.read_text())
+
+
+def pretrain_on_abstracts() -> None:
+    lines = (SHARED / "text" / "abstracts.jsonl").read_bytes().splitlines()
+    texts = [f"{record['title']}\n{record['abstract']}" for record in map(json.loads, lines)]
+    started = time.perf_counter()
+    pretrain(texts, Pretraining(PRESETS["fast"].encoder), PRETRAINED)
+    print(f"Pre-trained in {(time.perf_counter() - started) / 60:.1f} minutes", flush=True)
 
 
 def _minutes() -> dict[str, float]:

@@ -93,24 +93,22 @@ class Encoder(nn.Module):
         self.body = Transformer(model) if settings.transformer else BiLstm(self.input_width, self.width)
 
     @classmethod
-    def pretrained(cls, settings: Settings) -> "Encoder":
-        with fetching(settings.encoder):
-            config = configuration(settings.encoder)
+    def pretrained(cls, name: str, settings: Settings) -> "Encoder":
+        with fetching(name):
+            config = configuration(name)
             config.num_hidden_layers = min(
                 config.num_hidden_layers, settings.layers or config.num_hidden_layers
             )
             # On a CPU the fused attention's gradient is the slower one.
             attention = "eager" if best_device().type == "cpu" else None
             model = AutoModel.from_pretrained(
-                settings.encoder,
+                name,
                 config=config,
                 dtype=torch.float32,
                 attn_implementation=attention,
                 trust_remote_code=False,
             )
-            return cls(
-                model, AutoTokenizer.from_pretrained(settings.encoder, trust_remote_code=False), settings
-            )
+            return cls(model, AutoTokenizer.from_pretrained(name, trust_remote_code=False), settings)
 
     @classmethod
     def blank(cls, folder: Path, settings: Settings) -> "Encoder":

@@ -18,14 +18,14 @@ from mlcore.joint.labels import Habits, Labels
 from mlcore.joint.lessons import Course
 from mlcore.joint.model import JointModel
 from mlcore.joint.settings import Settings, overridden, settings_for
-from mlcore.joint.training import Task, fit
+from mlcore.joint.training import fit
 
 MOST_CALIBRATION_CHARACTERS = 200_000
 _RATE_TIMES_WIDTH = 1.5e-4 * 384
 """A wider encoder needs smaller steps, so that any encoder can be named with any preset."""
 _FITTING = (0.02, 0.97)
 """Where fitting begins and ends on the progress bar."""
-_SHAPING = ("encoder", "layers", "transformer", "widest_span", "joint")
+_SHAPING = ("encoder", "companions", "layers", "transformer", "widest_span", "joint")
 """Settings that decide what weights there are, and so cannot change when training continues."""
 
 
@@ -39,7 +39,7 @@ def train(data: TrainingSet, options: Options, progress: Progress = no_progress)
         settings = _continuing(older.settings, options)
         encoders = [network.encoder for network in older.networks]
     else:
-        encoders = [Encoder.pretrained(settings) for _ in range(1 if settings.joint else 2)]
+        encoders = [Encoder.pretrained(name, settings) for name, _ in settings.parts]
     rate = settings.learning_rate or _RATE_TIMES_WIDTH / encoders[0].width
     settings = replace(settings, learning_rate=rate)
     taught = older.labels.names.difference(older.habits.untaught) if older else ()
@@ -50,18 +50,18 @@ def train(data: TrainingSet, options: Options, progress: Progress = no_progress)
         for network, parent in zip(model.networks, older.networks, strict=True):
             network.inherit(parent)
 
-    course = Course(data, model.reader, labels, settings)
     identity = _identity(data, settings, features, options.seed)
-    tasks = [Task.BOTH] if settings.joint else [Task.MENTIONS, Task.LINKS]
-    for number, (network, task) in enumerate(zip(model.networks, tasks, strict=True)):
+    for number, (network, reader, task) in enumerate(
+        zip(model.networks, model.readers, model.tasks, strict=True)
+    ):
         path = options.checkpoints / f"network-{number}.safetensors" if options.checkpoints else None
         fit(
             network,
-            course,
-            settings,
+            Course(data, reader, labels, settings),
+            replace(settings, learning_rate=rate * encoders[0].width / network.encoder.width),
             task,
-            options.seed,
-            _part(progress, number, len(tasks)),
+            options.seed + number,
+            _part(progress, number, len(encoders)),
             Checkpoint(path, identity),
         )
 

@@ -1,6 +1,8 @@
 """Entities and triggers as the heads pass them to one another."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +33,14 @@ class Mentions:
 
     def __len__(self) -> int:
         return len(self.each)
+
+
+def averaged(opinions: Sequence[Iterable[Mention]]) -> list[Mention]:
+    """What several networks found. One that missed a mention counts as having scored it zero."""
+    scores: dict[tuple[Pieces, int], float] = defaultdict(float)
+    for mention in chain.from_iterable(opinions):
+        scores[mention.pieces, mention.type] += mention.score / len(opinions)
+    return [Mention(pieces, number, score) for (pieces, number), score in scores.items()]
 
 
 def runs(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -21,11 +21,12 @@ from mlcore.joint.checkpoint import save_tensors
 from mlcore.joint.encoder import Encoder, best_device
 from mlcore.joint.features import Features
 from mlcore.joint.labels import Habits, Labels
-from mlcore.joint.mentions import Mention, Mentions
+from mlcore.joint.mention_head import LEAST_SCORE
+from mlcore.joint.mentions import Mention, Mentions, averaged
 from mlcore.joint.network import Body, Input, Network
 from mlcore.joint.reading import Reader
 from mlcore.joint.runtime import fastest_body
-from mlcore.joint.settings import Settings
+from mlcore.joint.settings import Settings, Task
 from mlcore.text.sentences import sentence_ranges
 
 FORMAT = 1
@@ -41,9 +42,10 @@ class JointModel:
         features: Features,
         encoders: Sequence[Encoder],
     ) -> None:
-        """Of two encoders, the first finds mentions and the second links: the paper's pipeline baseline."""
+        """There is an encoder for each of `settings.parts`. Networks with the same task are averaged."""
         self.settings, self.labels, self.habits = settings, labels, habits
-        self.reader = Reader(encoders[0].tokenizer, features, encoders[0].window)
+        self.readers = [Reader(encoder.tokenizer, features, encoder.window) for encoder in encoders]
+        self.tasks = [task for _, task in settings.parts]
         self.networks = [Network(encoder, features, labels, habits.reach, settings) for encoder in encoders]
         nn.ModuleList(self.networks).to(best_device()).eval()
         self.calibration = Calibration()
@@ -69,10 +71,10 @@ class JointModel:
     def predict_uncalibrated(self, requests: Sequence[Request]) -> list[Graph]:
         graphs = [Graph.of(request.given) for request in requests]
         for batch in self._batches(requests):
-            encoded = [
-                network.encode(list(batch.values()), body)
-                for network, body in zip(self.networks, self.bodies, strict=True)
-            ]
+            inputs = [list(batch.values())]
+            for reader in self.readers[1:]:
+                inputs.append([each._replace(passage=reader.reread(each.passage)) for each in inputs[0]])
+            encoded = map(Network.encode, self.networks, inputs, self.bodies)
             for (number, each), *vectors in zip(batch.items(), *encoded, strict=True):
                 graphs[number] = self._graph(requests[number], each, vectors)
         return graphs
@@ -81,7 +83,7 @@ class JointModel:
         batch, size = {}, 0
         for number, request in enumerate(requests):
             if sentences := sentence_ranges(request.text):
-                passage = self.reader.read(request.text, sentences)
+                passage = self.readers[0].read(request.text, sentences)
                 closed = np.zeros(len(passage), bool)
                 for start, end in request.closed:
                     closed[passage.ends.searchsorted(start, "right") : passage.starts.searchsorted(end)] = (
@@ -102,16 +104,30 @@ class JointModel:
     def _graph(self, request: Request, each: Input, vectors: Sequence[Tensor]) -> Graph:
         passage, closed, given = each
         taken = {mention.pieces for mention in given.each}
-        found = self.networks[0].mention_head.find(vectors[0], passage, closed)
+        parts = list(zip(self.networks, vectors, self.tasks, strict=True))
+        opinions = [
+            network.mention_head.find(own, passage, closed)
+            for network, own, task in parts
+            if Task.MENTIONS in task
+        ]
         found = [
-            mention for mention in found if self._taught_spans[mention.type] and mention.pieces not in taken
+            mention
+            for mention in averaged(opinions)
+            if mention.score >= LEAST_SCORE
+            and self._taught_spans[mention.type]
+            and mention.pieces not in taken
         ]
         mentions = Mentions([*given.each, *found])
         if not len(mentions):
             return Graph.of(request.given)
-        links = self.networks[-1].link_head.find(vectors[-1], passage, mentions)
-        links = links._replace(
-            scores=links.scores * self._taught_links, attributes=links.attributes * self._taught_attributes
+        judged = [
+            network.link_head.find(own, passage, mentions)
+            for network, own, task in parts
+            if Task.LINKS in task
+        ]
+        links = judged[0]._replace(
+            scores=np.mean([each.scores for each in judged], 0) * self._taught_links,
+            attributes=np.mean([each.attributes for each in judged], 0) * self._taught_attributes,
         )
         return Assembly(self.labels, self.habits, passage, mentions, request.given).graph(links)
 
@@ -125,8 +141,9 @@ class JointModel:
             "calibration": self.calibration.to_json(),
         }
         (folder / "joint.json").write_text(json.dumps(description))
-        self.reader.features.save(folder)
-        self.networks[0].encoder.describe(folder / "encoder")
+        self.readers[0].features.save(folder)
+        for number, network in enumerate(self.networks):
+            network.encoder.describe(_encoder_folder(folder, number))
         save_tensors(nn.ModuleList(self.networks).state_dict(), folder / "weights.safetensors")
 
     @classmethod
@@ -140,8 +157,15 @@ class JointModel:
             Labels(Schema.from_json(description["schema"])),
             Habits(**description["habits"]),
             Features.load(settings, folder),
-            [Encoder.blank(folder / "encoder", settings) for _ in range(1 if settings.joint else 2)],
+            [
+                Encoder.blank(_encoder_folder(folder, number), settings)
+                for number in range(len(settings.parts))
+            ],
         )
         nn.ModuleList(model.networks).load_state_dict(load_file(folder / "weights.safetensors"))
         model.calibration = Calibration.from_json(description["calibration"])
         return model
+
+
+def _encoder_folder(folder: Path, number: int) -> Path:
+    return folder / (f"encoder-{number + 1}" if number else "encoder")

@@ -67,20 +67,33 @@ class Reader:
         lengths = [len(sentence) for sentence in by_sentence]
         numbers = np.repeat(np.arange(len(sentences)), lengths)
         starts, ends = np.array(words).T.copy()
+        return self._tokenised(text, starts, ends, numbers, *self.features.of(text, words, numbers))
 
+    def reread(self, read: Passage) -> Passage:
+        """Another reader's passage, in this one's tokens."""
+        return self._tokenised(read.text, read.starts, read.ends, read.sentences, read.features, read.names)
+
+    def _tokenised(
+        self,
+        text: str,
+        starts: np.ndarray,
+        ends: np.ndarray,
+        sentences: np.ndarray,
+        features: np.ndarray,
+        names: np.ndarray,
+    ) -> Passage:
         encoding = self._tokenizer.encode(text[starts[0] : ends[-1]], add_special_tokens=False)
         # A tokenizer drops control characters, which can leave it nothing at all.
         tokens = np.array(encoding.ids or [0])
         offsets = np.array(encoding.offsets or [(0, 1)]) + starts[0]
         first = np.minimum(offsets[:, 1].searchsorted(starts, "right"), len(tokens) - 1)
         last = np.maximum(offsets[:, 0].searchsorted(ends), first + 1)
-        token_words = np.minimum(ends.searchsorted(offsets[:, 0], "right"), len(words) - 1)
+        token_words = np.minimum(ends.searchsorted(offsets[:, 0], "right"), len(starts) - 1)
 
-        windows = split_evenly(first[np.cumsum(lengths[:-1], dtype=int)], len(tokens), self._window)
-        features, names = self.features.of(text, words, numbers)
+        windows = split_evenly(first[1:][np.diff(sentences) > 0], len(tokens), self._window)
         word_tokens = np.column_stack([first, last])
         return Passage(
-            text, starts, ends, numbers, features, names, tokens, token_words, word_tokens, windows
+            text, starts, ends, sentences, features, names, tokens, token_words, word_tokens, windows
         )
 
 

@@ -22,6 +22,7 @@ import openvino
 logger = logging.getLogger(__name__)
 
 _TOLERANCE = 0.1
+"""Of a token vector's length. Single numbers stray further in bfloat16, and a wrong trace far further."""
 
 
 class CompiledBody:
@@ -48,7 +49,8 @@ def fastest_body(encoder: Encoder) -> Body:
         compiled = CompiledBody(encoder)
         with torch.no_grad():
             found, wanted = (body(embeddings, mask)[mask.bool()] for body in (compiled, encoder.body))
-        torch.testing.assert_close(found, wanted, rtol=_TOLERANCE, atol=5 * _TOLERANCE * float(wanted.std()))
+        errors = (found - wanted).norm(dim=1) / wanted.norm(dim=1)
+        torch.testing.assert_close(errors, torch.zeros_like(errors), rtol=0, atol=_TOLERANCE)
     except Exception:
         logger.warning("OpenVINO cannot run this encoder, so predictions will be slower.", exc_info=True)
         return encoder.body

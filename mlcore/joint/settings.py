@@ -3,10 +3,18 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from enum import Flag, auto
+from itertools import product
 from typing import Any
 
 from mlcore.engine import Options
 from mlcore.errors import UserError
+
+
+class Task(Flag):
+    MENTIONS = auto()
+    LINKS = auto()
+    BOTH = MENTIONS | LINKS
 
 
 @dataclass(frozen=True)
@@ -14,6 +22,7 @@ class Settings:
     """docs/joint-engine.md says what each one does."""
 
     encoder: str = "intfloat/e5-small-v2"
+    companions: str = ""
     layers: int = 0
     window: int = 192
     transformer: bool = True
@@ -45,10 +54,17 @@ class Settings:
     agreement: float = 0.3
     objective: str = "auto"
 
+    @property
+    def parts(self) -> list[tuple[str, Task]]:
+        """The encoder of each network, and what that network learns."""
+        encoders = [self.encoder, *filter(None, map(str.strip, self.companions.split(",")))]
+        tasks = [Task.BOTH] if self.joint else [Task.MENTIONS, Task.LINKS]
+        return list(product(encoders, tasks))
+
 
 PRESETS = {
     "fast": Settings(),
-    "best": Settings(encoder="sentence-transformers/all-mpnet-base-v2", epochs=14),
+    "best": Settings("sentence-transformers/all-mpnet-base-v2", companions=Settings.encoder, epochs=16),
 }
 OBJECTIVES = ("auto", "ser", "f1")
 _RANGES = {
@@ -73,7 +89,10 @@ def settings_for(options: Options) -> Settings:
     preset = PRESETS.get(options.preset or "fast")
     if preset is None:
         raise UserError(f"The joint engine has no preset {options.preset!r}. Choose {' or '.join(PRESETS)}.")
-    return overridden(replace(preset, encoder=options.encoder or preset.encoder), options.settings)
+    # Whoever names an encoder may have no network, and expects no other to be fetched.
+    if encoder := options.settings.get("encoder", options.encoder):
+        preset = replace(preset, encoder=encoder, companions="")
+    return overridden(preset, options.settings)
 
 
 def overridden(settings: Settings, overrides: Mapping[str, Any]) -> Settings:

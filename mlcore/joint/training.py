@@ -4,7 +4,6 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from enum import Flag, auto
 from math import ceil
 from typing import Any
 
@@ -16,19 +15,13 @@ from mlcore.engine import Progress
 from mlcore.joint.checkpoint import Checkpoint
 from mlcore.joint.lessons import Course, Lesson
 from mlcore.joint.network import Network
-from mlcore.joint.settings import Settings
+from mlcore.joint.settings import Settings, Task
 
 MOST_WORDS = 5_000_000
 """A large corpus needs fewer epochs: together they hold at most this many words, or else are two."""
 _WARM_UP = 0.08
 _REPORT_SECONDS = 2
 _LAYER_NUMBER = re.compile(r"\.(\d+)\.")
-
-
-class Task(Flag):
-    MENTIONS = auto()
-    LINKS = auto()
-    BOTH = MENTIONS | LINKS
 
 
 class LossReport:

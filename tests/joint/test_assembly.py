@@ -29,7 +29,7 @@ def events(model, edges, together=()):
     )
     sources, targets = (np.array([words.index(edge[end]) for edge in edges], int) for end in (0, 1))
     links = Links(sources, targets, np.array([edge[2] for edge in edges]).reshape(-1, 1), np.zeros((4, 0)))
-    passage = model.reader.read(TEXT, [(0, len(TEXT))])
+    passage = model.readers[0].read(TEXT, [(0, len(TEXT))])
     graph = Assembly(LABELS, Habits(0, list(together)), passage, mentions, ()).graph(links)
     assert len(graph.entities()) == 2
     return [

@@ -21,7 +21,7 @@ TEXT = f"{STORY} Nobody has read this."
 
 
 def lesson(model, reviews, graph=GOLD):
-    passage = model.reader.read(TEXT, sentence_ranges(TEXT))
+    passage = model.readers[0].read(TEXT, sentence_ranges(TEXT))
     return passage, Targets(Example(TEXT, graph, Coverage(TEXT, reviews, SCHEMA)), passage, model.labels)
 
 

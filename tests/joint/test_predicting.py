@@ -76,7 +76,7 @@ def test_nothing_is_likelier_than_what_it_rests_on(model):
 
 def test_a_long_text_is_read_to_its_end_and_blocks_change_no_score(model, monkeypatch):
     text = " ".join([HELD_OUT[0].text] * 60)
-    assert len(model.reader.read(text, [(0, len(text))]).windows) > 2
+    assert len(model.readers[0].read(text, [(0, len(text))]).windows) > 2
     whole = model.predict([Request(text)])[0]
     assert max(end for entity in whole.entities() for _, end in entity.fragments) == len(text) - 1
     monkeypatch.setattr(link_head, "_SOURCES_AT_ONCE", 25)

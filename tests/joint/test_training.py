@@ -10,7 +10,7 @@ from mlcore.graph.coverage import Coverage, Review
 from mlcore.graph.items import Graph, Layer
 from mlcore.graph.schema import Category, Schema, TypeDef
 from mlcore.joint import checkpoint, engine
-from mlcore.joint.settings import settings_for
+from mlcore.joint.settings import Task, settings_for
 from mlcore.text.syntax import require_parser
 from tests.joint.tiny_corpus import DATA, FEW, HELD_OUT, LAYERS, SCHEMA, content, options, span
 
@@ -121,6 +121,30 @@ def test_training_continues_under_a_schema_that_gained_lost_and_renamed_types(jo
         engine.train(FEW, replace(options(layers=2), start_from=joint_run[1]))
 
 
+def test_an_ensemble_averages_networks(tmp_path):
+    asked = options(12)
+    model = engine.train(FEW, options(12, companions=asked.encoder))
+    request = Request(FEW.examples[0].text)
+    assert reloaded(model, tmp_path).predict([request]) == model.predict([request])
+
+    def span_scores(*tasks):
+        model.tasks = tasks
+        return {(s.type, s.fragments): s.score for s in model.predict_uncalibrated([request])[0].entities()}
+
+    both = span_scores(Task.BOTH, Task.BOTH)
+    one, other = span_scores(Task.BOTH, Task.LINKS), span_scores(Task.LINKS, Task.BOTH)
+    shared = one.keys() & other.keys()
+    assert shared and one != other
+    assert {key: both[key] for key in shared} == pytest.approx(
+        {key: (one[key] + other[key]) / 2 for key in shared}
+    )
+
+
+def test_a_named_encoder_replaces_all_of_a_presets():
+    assert len(settings_for(Options(preset="best")).parts) > 1
+    assert settings_for(Options(preset="best", encoder="mine")).parts == [("mine", Task.BOTH)]
+
+
 def test_the_papers_baselines_train_and_reload(tmp_path):
     off = ("transformer", "joint", "span_head", "link_context", "dot_flag", "capitalisation", "shape")
     model = engine.train(FEW, options(12, **dict.fromkeys(off, False)))
@@ -137,7 +161,7 @@ def test_word_vectors_travel_with_the_model(source, tmp_path, monkeypatch):
     (tmp_path / "vectors.txt").write_text("2 3\nlisteria 1 0 0\ngoat 0 1 0\n")
     model = engine.train(FEW, options(word_vectors=source))
     (tmp_path / "vectors.txt").unlink()
-    features = reloaded(model, tmp_path / "model").reader.read("Listeria xyzzy", [(0, 14)]).features
+    features = reloaded(model, tmp_path / "model").readers[0].read("Listeria xyzzy", [(0, 14)]).features
     assert features[0, -3:].any() and not features[1, -3:].any()
 
 
@@ -151,8 +175,8 @@ def test_an_unreadable_vector_file_is_named(tmp_path):
 def test_a_model_with_syntax_never_runs_without_it(tmp_path, monkeypatch):
     pytest.importorskip("en_core_web_sm", reason="spaCy's English model is not installed")
     model = reloaded(engine.train(FEW, options(pos=True, dependency=True)), tmp_path)
-    flags = model.reader.read("The cells grow.", [(0, 15)]).features[1]
-    named = {name for name, flag in zip(model.reader.features.names, flags, strict=True) if flag}
+    flags = model.readers[0].read("The cells grow.", [(0, 15)]).features[1]
+    named = {name for name, flag in zip(model.readers[0].features.names, flags, strict=True) if flag}
     assert named == {"tagger NNS", "parser nsubj"}
     require_parser.cache_clear()
     monkeypatch.setitem(sys.modules, "spacy", None)
