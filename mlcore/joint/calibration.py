@@ -28,7 +28,7 @@ Curve = tuple[float, ...]
 USUAL_CURVES: dict[str, Curve] = {
     "span": (0.48, -0.25, 0, -0.45),
     "trigger": (0.6, -0.3, 0, 0),
-    "relation": (0.5, -0.8, -1.3, -0.9),
+    "relation": (0.5, -0.75, -2.0, -0.95),
     "event": (0.63, -1.1, -1, 0),
     "attribute": (0.6, -0.3, 0, 0),
 }

@@ -102,7 +102,7 @@ class JointModel:
                 batch, size = {}, 0
 
     def _graph(self, request: Request, each: Input, vectors: Sequence[Tensor]) -> Graph:
-        passage, closed, given = each
+        passage, closed, given, _ = each
         taken = {mention.pieces for mention in given.each}
         parts = list(zip(self.networks, vectors, self.tasks, strict=True))
         opinions = [

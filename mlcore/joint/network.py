@@ -37,6 +37,8 @@ class Input(NamedTuple):
     """The words where all entities are given."""
     given: Mentions
     """The entities there."""
+    nudge: Tensor | None = None
+    """In training, what to add to each token's embedding."""
 
 
 class Network(nn.Module):
@@ -64,7 +66,7 @@ class Network(nn.Module):
             encoder.embeddings(torch.tensor(tokens, dtype=torch.long, device=device))
             for tokens in (encoder.opening, encoder.closing)
         )
-        features = [torch.as_tensor(passage.features, device=device) for passage, _, _ in inputs]
+        features = [torch.as_tensor(passage.features, device=device) for passage, *_ in inputs]
         windows = [
             torch.cat([opening, window, closing])
             for each, columns in zip(inputs, features, strict=True)
@@ -85,7 +87,7 @@ class Network(nn.Module):
                     outputs[number] = row[len(opening) : length - len(closing)]
 
         vectors, numbers = [], iter(range(len(windows)))
-        for (passage, _, _), columns in zip(inputs, features, strict=True):
+        for (passage, *_), columns in zip(inputs, features, strict=True):
             tokens = torch.cat([outputs.pop(next(numbers)) for _ in passage.windows])
             words = self.norm(pool(tokens, *passage.word_tokens.T)) + columns @ self.features_out.rows
             vectors.append(self.dropout(words))
@@ -112,7 +114,8 @@ class Network(nn.Module):
         if self.reads_given and each.closed.any():
             closed = torch.as_tensor(each.closed, device=device)[:, None]
             extras = extras + closed * (self.closed + self.given(each.given, len(passage)))
-        return self.encoder.embeddings(tokens) + _INPUT_SCALE * take(extras, passage.token_words)
+        embedded = self.encoder.embeddings(tokens) + _INPUT_SCALE * take(extras, passage.token_words)
+        return embedded if each.nudge is None else embedded + each.nudge
 
 
 def _batches(lengths: list[int]) -> list[list[int]]:

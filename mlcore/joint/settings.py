@@ -40,7 +40,7 @@ class Settings:
     link_context: bool = True
     joint: bool = True
 
-    epochs: int = 20
+    epochs: int = 16
     least_steps: int = 200
     step_words: int = 200
     learning_rate: float = 0.0
@@ -49,6 +49,7 @@ class Settings:
     dropout: float = 0.1
     masking: float = 0.08
     swapping: float = 0.2
+    adversarial: float = 0.03
     given_share: float = 0.6
 
     agreement: float = 0.3
@@ -64,7 +65,7 @@ class Settings:
 
 PRESETS = {
     "fast": Settings(),
-    "best": Settings("sentence-transformers/all-mpnet-base-v2", companions=Settings.encoder, epochs=16),
+    "best": Settings("sentence-transformers/all-mpnet-base-v2", companions=Settings.encoder, epochs=12),
 }
 OBJECTIVES = ("auto", "ser", "f1")
 _RANGES = {
@@ -80,6 +81,7 @@ _RANGES = {
     "dropout": (0, 0.9),
     "masking": (0, 0.9),
     "swapping": (0, 1),
+    "adversarial": (0, 1),
     "given_share": (0, 0.9),
     "agreement": (0, 1),
 }

@@ -54,24 +54,22 @@ def fit(
     peaks = [group["lr"] for group in groups]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     given_share = settings.given_share if network.reads_given else 0.0
+    nudge_length = settings.adversarial * float(network.encoder.embeddings.weight.norm(dim=1).median())
     report = LossReport(progress)
     network.train()
     for epoch in range(checkpoint.restore(network, optimiser), epochs):
         # Seeded by epoch, so that a resumed run goes on exactly as it would have.
         random = np.random.default_rng([seed % 2**32, epoch])
-        torch.manual_seed(random.integers(2**32))
         before = epoch / epochs
         for share, lessons in course.epoch(random, given_share):
             done = (epoch + share) / epochs
             for group, peak in zip(optimiser.param_groups, peaks, strict=True):
                 group["lr"] = peak * rate_at((before + done) / 2)
             before = done
-            loss = _loss(network, lessons, task)
-            if loss.requires_grad:
-                loss.backward()
-                step(optimiser)
+            loss = _learn(network, lessons, task, nudge_length, int(random.integers(2**32)))
+            step(optimiser)
             words = sum(len(lesson.input.passage) for lesson in lessons)
-            report.add(done, f"Epoch {epoch + 1} of {epochs}", 100 * loss.item() / words)
+            report.add(done, f"Epoch {epoch + 1} of {epochs}", 100 * loss / words)
         checkpoint.keep(network, optimiser, epoch + 1)
     network.eval()
 
@@ -88,10 +86,35 @@ def step(optimiser: torch.optim.Optimizer) -> None:
     optimiser.zero_grad()
 
 
-def _loss(network: Network, lessons: Sequence[Lesson], task: Task) -> Tensor:
+def _learn(network: Network, lessons: Sequence[Lesson], task: Task, nudge_length: float, seed: int) -> float:
+    """Add up the gradient twice: as things are, and with the embeddings nudged the way that hurts most.
+
+    This is the adversarial training of Miyato et al. (2017). Both passes hide the same words and units.
+    """
+
+    def gradient(nudges: list[Tensor]) -> float:
+        torch.manual_seed(seed)
+        inputs = [lesson.input._replace(nudge=nudge) for lesson, nudge in zip(lessons, nudges, strict=True)]
+        loss = _loss(network, lessons, network.encode(inputs), task)
+        if loss.requires_grad:
+            loss.backward()
+        return loss.item()
+
+    table = network.encoder.embeddings.weight
+    probes = [
+        table.new_zeros(len(lesson.input.passage.tokens), table.shape[1], requires_grad=True)
+        for lesson in lessons
+    ]
+    loss = gradient(probes)
+    if nudge_length:
+        slopes = [torch.zeros_like(probe) if probe.grad is None else probe.grad for probe in probes]
+        gradient([slope * (nudge_length * len(slope) ** 0.5 / (slope.norm() + 1e-9)) for slope in slopes])
+    return loss
+
+
+def _loss(network: Network, lessons: Sequence[Lesson], encoded: list[Tensor], task: Task) -> Tensor:
     terms = []
-    encoded = network.encode([lesson.input for lesson in lessons])
-    for ((passage, closed, _), targets), vectors in zip(lessons, encoded, strict=True):
+    for ((passage, closed, *_), targets), vectors in zip(lessons, encoded, strict=True):
         mistakes: list = []
         if Task.MENTIONS in task:
             loss, mistakes = network.mention_head.loss(vectors, passage, targets, bool(closed.any()))
