@@ -29,6 +29,8 @@ from mlcore.graph.ledger import Ledger
 
 _WORDS_PER_TURN = {"pipeline": 6000, "joint": 1500, "": 60_000}
 """About half a second's work."""
+_SHORTER_TURNS, _CURATORS_ASKED = 5, timedelta(seconds=30)
+"""While curators are asking for links, each of them has to wait out the turn in progress."""
 _MOST_PER_TURN = 300
 _STILL_OPEN = timedelta(minutes=30)
 _MOST_OPEN = 100
@@ -51,7 +53,7 @@ def annotate_corpus(run: Run) -> Any:
         to_do = shared_sets(corpus).filter(unfinished(corpus.schema), pk__in=state["urgent"])
         words = dict(to_do.values_list("pk", "document__words"))
         keys = [pk for pk in state["urgent"] if pk in words]
-        turn = _within_room([(pk, words[pk]) for pk in keys], list(live_models(corpus.pk)))
+        turn = _within_room(corpus, [(pk, words[pk]) for pk in keys], list(live_models(corpus.pk)))
         state["urgent"] = keys[len(turn) :]
         _annotate(corpus, lineup, turn, ask_rival=True)
         is_time_to_rank = not state["urgent"]
@@ -113,7 +115,7 @@ def _take_turn(corpus: Corpus, lineup: Lineup | None, state: dict[str, Any]) -> 
     policy = Policy.objects.get_or_create(corpus=corpus)[0]
     ahead = _waiting(corpus, lineup).filter(pk__gt=policy.swept_to).order_by("pk")
     engines = [lineup.entity_model.engine, lineup.link_model.engine] if lineup else []
-    turn = _within_room(list(ahead.values_list("pk", "document__words")[:_MOST_PER_TURN]), engines)
+    turn = _within_room(corpus, list(ahead.values_list("pk", "document__words")[:_MOST_PER_TURN]), engines)
     cursor = Policy.objects.filter(pk=corpus.pk, swept_to=policy.swept_to)
     if cursor.update(swept_to=turn[-1] if turn else 0) and turn:
         _annotate(corpus, lineup, turn)
@@ -123,8 +125,11 @@ def _take_turn(corpus: Corpus, lineup: Lineup | None, state: dict[str, Any]) -> 
     return state.get("ends", 0) < 2
 
 
-def _within_room(sizes: list[tuple[int, int]], engines: list[str]) -> list[int]:
+def _within_room(corpus: Corpus, sizes: list[tuple[int, int]], engines: list[str]) -> list[int]:
     room, turn = min(_WORDS_PER_TURN[engine] for engine in ("", *engines)), []
+    asked = corpus.jobs.filter(kind="annotate_one").order_by("-pk").first()
+    if asked and timezone.now() - asked.created_at < _CURATORS_ASKED:
+        room //= _SHORTER_TURNS
     for pk, words in sizes:
         if room > 0:
             turn.append(pk)

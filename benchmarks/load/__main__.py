@@ -22,6 +22,12 @@ _PREDICTED = (
     "from annotator.learning.models import Prediction\n"
     "print(Prediction.objects.aggregate(words=Sum('set__document__words'))['words'] or 0)"
 )
+_LINKS_WAITED = (
+    "import statistics\n"
+    "from annotator.jobs.models import Job\n"
+    "done = Job.objects.filter(kind='annotate_one', state='done')\n"
+    "print(statistics.median((job.heard_at - job.created_at).total_seconds() for job in done))"
+)
 
 
 def say(message: str) -> None:
@@ -110,6 +116,7 @@ def trial(
         }
         result["edits_per_s"] = round(len(record.milliseconds["edit"]) / given.seconds, 1)
         result["words_preannotated_meanwhile"] = int(site.python(_PREDICTED)) - before
+        result["new_links_median_s"] = round(float(site.python(_LINKS_WAITED)), 1)
         say(f"Killing processes. So far: {result}")
         killed = kill_at_random(site, services, given.kills, seed=0)
         result["curators_still_working"] = sum(curator.is_alive() for curator in team)
@@ -148,4 +155,5 @@ def main() -> None:
     print(json.dumps(result))
 
 
-main()
+if __name__ == "__main__":
+    main()

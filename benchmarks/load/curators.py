@@ -13,7 +13,7 @@ from mlcore.text.words import word_ranges
 PACE_SECONDS = 2
 _ACTIONS_PER_DOCUMENT = 12
 _PAUSE_SECONDS = 0.25
-"""The editor waits this long to ask for suggestions, and again while a worker is making more."""
+"""The editor waits this long to ask for suggestions, and ever longer while a worker is making more."""
 
 
 class Record:
@@ -31,6 +31,7 @@ class Curator(threading.Thread):
         self._client, self._random, self._record, self._over = client, Random(seed), record, stop
         self._document: dict[str, Any] = {"urls": {"next": "/api/documents/1/next/"}}
         self._leaving = ""
+        self._waits = 0
 
     def run(self) -> None:
         due = time.monotonic() + self._random.random() * PACE_SECONDS
@@ -42,8 +43,7 @@ class Curator(threading.Thread):
                 self._edit(self._next_operation())
             else:
                 self._finish()
-            while time.monotonic() + _PAUSE_SECONDS < due and self._refresh()["pending"]:
-                pass
+            self._await_suggestions(due)
             left = (left - 1) % _ACTIONS_PER_DOCUMENT
 
     def _call(self, measure: str, path: str, body: Any = None) -> Any:
@@ -69,6 +69,7 @@ class Curator(threading.Thread):
         self._document = self._call("page", following["api"])
         self._call("teamwork", self._document["urls"]["teamwork"])
         self._call("visit", self._document["urls"]["visit"], {"visit": following["visit"]})
+        self._waits = 0
         self._passage = following["start"], following["end"]
         self._words = word_ranges(self._document["text"])
         self._random.shuffle(self._words)
@@ -90,12 +91,15 @@ class Curator(threading.Thread):
         items = document["offer"]["items"]
         document["offer"]["items"] = [item for item in items if item["key"] not in operation.get("keys", ())]
 
-    def _refresh(self) -> dict[str, Any]:
-        time.sleep(_PAUSE_SECONDS)
+    def _await_suggestions(self, until: float) -> None:
         offer, path = self._document["offer"], self._document["urls"]["suggestions"]
-        held = f"&prediction={offer['prediction']}" if offer["prediction"] else ""
-        offer |= self._call("suggestions", f"{path}&unless={offer['tag']}{held}")
-        return offer
+        pause = _PAUSE_SECONDS
+        while pause and time.monotonic() + pause < until:
+            time.sleep(pause)
+            held = f"&prediction={offer['prediction']}" if offer["prediction"] else ""
+            offer |= self._call("suggestions", f"{path}&unless={offer['tag']}{held}")
+            self._waits = self._waits + 1 if offer["pending"] else 0
+            pause = self._waits * _PAUSE_SECONDS
 
     def _finish(self) -> None:
         start, end = self._passage

@@ -9,10 +9,10 @@ import { applyTo, emptyPatch, inverse, needs, preview } from "./preview.js";
 /** @import { Edit, Outbox } from "./outbox.js" */
 
 const POLL_MS = 3000;
+/** A worker that is slow to answer is busy, so each wait for it is longer than the last. */
 const PREDICTION_POLL_MS = 250;
 /** Suggestions are asked for once the curator pauses, so that working them out never holds up a save. */
 const PAUSE_MS = 250;
-const SLOW_POLL_AFTER = 20;
 const STATUS = /** @type {const} */ (["pending", "newer", "problem"]);
 
 /** @template {{key: string}} T @param {T[]} values */
@@ -190,7 +190,7 @@ export class Replica {
     }
     if (timer !== this.#timer) return;
     this.#waits = this.offer.pending ? this.#waits + 1 : 0;
-    this.refreshIn(this.#waits && this.#waits < SLOW_POLL_AFTER ? PREDICTION_POLL_MS : POLL_MS);
+    this.refreshIn(Math.min(this.#waits * PREDICTION_POLL_MS || POLL_MS, POLL_MS));
   }
 
   /** Takes in what other tabs and curators have done. */
