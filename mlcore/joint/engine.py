@@ -1,6 +1,6 @@
 """The joint engine's entry points: `train` and `load`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
@@ -61,7 +61,7 @@ def train(data: TrainingSet, options: Options, progress: Progress = no_progress)
             replace(settings, learning_rate=rate * encoders[0].width / network.encoder.width),
             task,
             options.seed + number,
-            _part(progress, number, len(encoders)),
+            _part(progress, number, encoders),
             Checkpoint(path, identity),
         )
 
@@ -124,9 +124,14 @@ def _identity(data: TrainingSet, settings: Settings, features: Features, seed: i
     return digest.hexdigest()
 
 
-def _part(progress: Progress, number: int, count: int) -> Progress:
+def _part(progress: Progress, number: int, encoders: Sequence[Encoder]) -> Progress:
+    """Each network's share of the bar follows its size, so that the time left is about right."""
+    sizes = [sum(weights.numel() for weights in encoder.body.parameters()) for encoder in encoders]
+
     def report(fraction: float, message: str, loss: float | None = None) -> None:
         start, end = _FITTING
-        progress(start + (end - start) * (number + fraction) / count, message, loss)
+        done = (sum(sizes[:number]) + fraction * sizes[number]) / sum(sizes)
+        which = f", network {number + 1} of {len(sizes)}" if len(sizes) > 1 else ""
+        progress(start + (end - start) * done, message + which, loss)
 
     return report
