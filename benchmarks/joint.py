@@ -28,7 +28,10 @@ from mlcore.scoring import Scores
 
 OUTPUT = Path(__file__).parent / "output" / "joint"
 PRETRAINED = OUTPUT / "pretrained-encoder"
+SHORT = ["--set", "epochs=12", "--set", "adversarial=0"]
+"""The ablations start from this, which trains in less than half the time of `fast`."""
 ABLATIONS = {
+    "short": "adversarial=0",
     "no-dot-flag": "dot_flag=false",
     "no-capitalisation": "capitalisation=false",
     "no-shape": "shape=false",
@@ -58,8 +61,8 @@ RUNS = {
     for preset, seeds in (("fast", 3), ("best", 1))
     for corpus in HEADLINES
     for seed in range(seeds)
-} | {f"bb-{name}": Run("bb", ["--set", setting]) for name, setting in ABLATIONS.items()}
-RUNS["bb-pretrained"] = Run("bb", ["--encoder", str(PRETRAINED)])
+} | {f"bb-{name}": Run("bb", [*SHORT, "--set", setting]) for name, setting in ABLATIONS.items()}
+RUNS["bb-pretrained"] = Run("bb", [*SHORT, "--encoder", str(PRETRAINED)])
 
 
 def annotope(name: str, *arguments: str | Path) -> None:
