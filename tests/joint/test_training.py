@@ -9,7 +9,7 @@ from mlcore.errors import UserError
 from mlcore.graph.coverage import Coverage, Review
 from mlcore.graph.items import Graph, Layer
 from mlcore.graph.schema import Category, Schema, TypeDef
-from mlcore.joint import checkpoint, engine
+from mlcore.joint import checkpoint, engine, training
 from mlcore.joint.settings import Task, settings_for
 from mlcore.text.syntax import require_parser
 from tests.joint.tiny_corpus import DATA, FEW, HELD_OUT, LAYERS, SCHEMA, content, options, span
@@ -81,7 +81,7 @@ def test_settings_may_come_as_text():
 def test_a_killed_run_resumes_to_the_same_weights_which_held_out_text_never_touches(tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoint, "INTERVAL_SECONDS", 0)
     monkeypatch.setattr("mlcore.joint.training._REPORT_SECONDS", 0)
-    resumable = replace(options(epochs=2), checkpoints=tmp_path)
+    resumable = replace(options(epochs=2, adversarial=0.03), checkpoints=tmp_path)
 
     def cancel(done, message, loss=None):
         if message == "Epoch 2 of 2":
@@ -92,7 +92,9 @@ def test_a_killed_run_resumes_to_the_same_weights_which_held_out_text_never_touc
     messages = []
     resumed = engine.train(FEW, resumable, lambda done, message, loss=None: messages.append(message))
     assert "Epoch 1 of 2" not in messages and "Epoch 2 of 2" in messages
-    assert same_weights(resumed, engine.train(replace(FEW, held_out=HELD_OUT), options(epochs=2)))
+    assert same_weights(
+        resumed, engine.train(replace(FEW, held_out=HELD_OUT), options(epochs=2, adversarial=0.03))
+    )
 
 
 def test_training_continues_under_a_schema_that_gained_lost_and_renamed_types(joint_run):
@@ -138,6 +140,14 @@ def test_an_ensemble_averages_networks(tmp_path):
     assert {key: both[key] for key in shared} == pytest.approx(
         {key: (one[key] + other[key]) / 2 for key in shared}
     )
+
+
+def test_the_adversarial_pass_is_the_harder_one(monkeypatch):
+    losses, true_loss = [], training._loss
+    monkeypatch.setattr(training, "_loss", lambda *given: losses.append(true_loss(*given)) or losses[-1])
+    engine.train(FEW, options(6, adversarial=0.03))
+    assert len(losses) >= 12
+    assert all(plain < nudged for plain, nudged in zip(losses[::2], losses[1::2], strict=True))
 
 
 def test_a_named_encoder_replaces_all_of_a_presets():

@@ -20,7 +20,7 @@ GENES = ("lacZ", "recA", "toxR")
 
 def options(steps=1, **settings):
     small = {"layers": 1, "epochs": 1, "least_steps": steps, "step_words": 30, "head_learning_rate": 3e-3}
-    return Options(encoder=ENCODER, settings=small | settings)
+    return Options(encoder=ENCODER, settings=small | {"adversarial": 0} | settings)
 
 
 def span(text, key, type_name, *phrases):
