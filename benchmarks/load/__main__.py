@@ -124,11 +124,13 @@ def trial(
         for curator in team:
             curator.join()
         say(f"Killed {dict(killed)}; {record.retries} calls were sent again. Refusals: {record.refusals[:5]}")
+        for job in (lost := jobs_lost(site)):
+            say(job)
         return result | {
             "kills": killed.total(),
             "acknowledged_edits": len(record.acknowledged),
             "acknowledged_edits_lost": edits_lost(site, record.acknowledged),
-            "jobs_lost": jobs_lost(site),
+            "jobs_lost": len(lost),
         }
     finally:
         stop.set()

@@ -43,11 +43,11 @@ def _is_lifeline(process: psutil.Process) -> bool:
         return True
 
 
-def jobs_lost(site: Installation) -> int:
+def jobs_lost(site: Installation) -> list[str]:
     """The jobs so far that fail, or that neither end nor get any further within ten minutes."""
-    return int(
+    return json.loads(
         site.python(f"""
-import time
+import json, time
 from annotator.jobs.models import Job
 waiting = dict(Job.objects.filter(state__in=Job.UNFINISHED).values_list("pk", "params"))
 last, deadline = Job.objects.latest("pk").pk, time.monotonic() + {_SECONDS_TO_SETTLE}
@@ -56,7 +56,8 @@ while waiting and time.monotonic() < deadline:
     # A sweep over the whole corpus takes far longer than that, and records its place in its parameters.
     now = dict(Job.objects.filter(pk__in=waiting, state__in=Job.UNFINISHED).values_list("pk", "params"))
     waiting = {{pk: params for pk, params in waiting.items() if now.get(pk) == params}}
-print(len(waiting) + Job.objects.filter(pk__lte=last, state="failed").count())
+lost = Job.objects.filter(pk__in=waiting) | Job.objects.filter(pk__lte=last, state="failed")
+print(json.dumps([f"{{job}} is {{job.state}}: {{job.message}}" for job in lost]))
 """)
     )
 
