@@ -1,5 +1,6 @@
 """The public corpora that benchmarks read. They are not part of the project: see docs/benchmarks.md."""
 
+import json
 import os
 import re
 import zlib
@@ -22,6 +23,11 @@ def read_corpus(name: str) -> list[Document]:
         files = {suffix: path.with_suffix(suffix).read_bytes().decode() for suffix in (".a1", ".a2")}
         documents.append(Document(path.stem, text, read_standoff(text, files)))
     return documents
+
+
+def read_unlabelled(with_titles: bool = True) -> list[str]:
+    records = map(json.loads, (SHARED / "text" / "abstracts.jsonl").read_bytes().splitlines())
+    return [f"{each['title']}\n{each['abstract']}" if with_titles else each["abstract"] for each in records]
 
 
 def read_examples(name: str) -> tuple[Schema, list[Example]]:

@@ -12,10 +12,8 @@ import time
 from pathlib import Path
 
 from benchmarks.corpora import SHARED
-from benchmarks.corpus_sample import CONCEPTS, abstracts, concept_id
+from benchmarks.corpus_sample import CONCEPTS, abstracts, concept_id, write_abstracts
 from benchmarks.installation import Installation
-from mlcore.formats.exports import write_corpus
-from mlcore.graph.schema import Schema
 
 OTHER_FORMATS = ("bionlp", "bioc", "pubtator", "jsonl", "facts", "facts-xlsx")
 PAGES = {
@@ -66,9 +64,7 @@ def timed(installation: Installation, *arguments: object) -> dict[str, float]:
 
 def transfer(scratch: Path, count: int, formats: tuple[str, ...]) -> dict[str, dict[str, float]]:
     folder = scratch / str(count)
-    write_corpus("brat", folder / "in", Schema(), abstracts(0, count))
-    for name in ("annotation.conf", "visual.conf", "annotope-state.jsonl"):
-        (folder / "in" / name).unlink()
+    write_abstracts(folder / "in", count)
     installation = Installation(folder / "home")
     installation.run("migrate")
     print(f"{count:,} abstracts", flush=True)

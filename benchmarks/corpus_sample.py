@@ -4,10 +4,13 @@ import random
 import re
 import string
 from collections.abc import Iterator
+from pathlib import Path
 
 from benchmarks.corpora import read_corpus
 from mlcore.formats.documents import Citation, Document
+from mlcore.formats.exports import write_corpus
 from mlcore.graph.items import Item, Kind
+from mlcore.graph.schema import Schema
 
 CONCEPTS = 3000
 _NAME = re.compile(r"\b(?=\w*[A-Z0-9]\w*\b)\w[A-Za-z0-9]*[A-Z0-9]\w*")
@@ -36,3 +39,10 @@ def abstracts(first: int, last: int, linked: bool = False) -> Iterator[Document]
             graph.add(Item(f"N{n}", Kind.CONCEPT, "Bench", target=span.key, value=value))
         pmid = str(10_000_000 + number)
         yield Document(f"PMID-{pmid}", f"{text}Record {number}.\n", graph, citation=Citation(pmid))
+
+
+def write_abstracts(folder: Path, count: int) -> None:
+    """As bare .txt and .ann files, like a folder from another tool."""
+    write_corpus("brat", folder, Schema(), abstracts(0, count))
+    for name in ("annotation.conf", "visual.conf", "annotope-state.jsonl"):
+        (folder / name).unlink()

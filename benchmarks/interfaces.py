@@ -5,7 +5,6 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -13,11 +12,9 @@ from typing import Any, NamedTuple
 from playwright.sync_api import sync_playwright
 
 from benchmarks.api_client import Client, new_edit
-from benchmarks.corpora import SHARED
-from benchmarks.corpus_sample import abstracts
+from benchmarks.corpora import SHARED, read_unlabelled
+from benchmarks.corpus_sample import write_abstracts
 from benchmarks.installation import Installation, launch_chromium
-from mlcore.formats.exports import write_corpus
-from mlcore.graph.schema import Schema
 
 
 class Size(NamedTuple):
@@ -41,11 +38,8 @@ Timer = Callable[[str], Any]
 
 
 def write_inputs(folder: Path, size: Size) -> None:
-    write_corpus("brat", folder / "reviewed", Schema(), abstracts(0, size.reviewed))
-    for name in ("annotation.conf", "visual.conf", "annotope-state.jsonl"):
-        (folder / "reviewed" / name).unlink()
-    with (SHARED / "text" / "abstracts.jsonl").open(encoding="utf-8") as lines:
-        texts = [json.loads(line)["abstract"] for line in islice(lines, size.unlabelled + size.longest)]
+    write_abstracts(folder / "reviewed", size.reviewed)
+    texts = read_unlabelled(with_titles=False)[: size.unlabelled + size.longest]
     (folder / "new").mkdir()
     for number, text in enumerate(texts[size.longest :]):
         (folder / "new" / f"{number}.txt").write_text(text)

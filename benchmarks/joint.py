@@ -18,7 +18,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from benchmarks.corpora import SHARED, read_corpus
+from benchmarks.corpora import SHARED, read_corpus, read_unlabelled
 from benchmarks.ontologies import FILES
 from mlcore.formats.standoff_reader import read_standoff
 from mlcore.graph.items import Graph
@@ -91,8 +91,7 @@ def train(name: str) -> dict[str, float]:
 
 
 def pretrain_on_abstracts() -> None:
-    lines = (SHARED / "text" / "abstracts.jsonl").read_bytes().splitlines()
-    texts = [f"{record['title']}\n{record['abstract']}" for record in map(json.loads, lines)]
+    texts = read_unlabelled()
     started = time.perf_counter()
     pretrain(texts, Pretraining(PRESETS["fast"].encoder), PRETRAINED)
     print(f"Pre-trained in {(time.perf_counter() - started) / 60:.1f} minutes", flush=True)

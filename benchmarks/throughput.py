@@ -10,14 +10,13 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from benchmarks.corpora import SHARED, read_examples
+from benchmarks.corpora import read_examples, read_unlabelled
 from benchmarks.joint import engine_folder
 from mlcore.engine import Request, confident
 from mlcore.joint import engine
@@ -30,9 +29,8 @@ _WARM_UP = 4
 
 def abstracts(count: int) -> list[str]:
     """From all through the file, which holds two collections one after the other."""
-    lines = (SHARED / "text" / "abstracts.jsonl").read_bytes().splitlines()
-    records = map(json.loads, islice(lines[:: max(1, len(lines) // count)], count))
-    return [f"{record['title']}\n{record['abstract']}" for record in records]
+    texts = read_unlabelled()
+    return texts[:: max(1, len(texts) // count)][:count]
 
 
 def words_a_second(work: Callable[[list[str]], object], texts: list[str]) -> int:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.api_client import Client
-from benchmarks.corpora import SHARED
+from benchmarks.corpora import SHARED, read_unlabelled
 from benchmarks.installation import Installation
 from benchmarks.load.curators import Curator, Record
 from benchmarks.load.kills import edits_lost, jobs_lost, kill_at_random
@@ -36,8 +36,7 @@ def say(message: str) -> None:
 
 def fill(site: Installation, documents: int) -> None:
     """Bacteria Biotope's training set, a model of it, and the unlabelled abstracts over and over."""
-    with (SHARED / "text" / "abstracts.jsonl").open(encoding="utf-8") as lines:
-        texts = [f"{record['title']}\n{record['abstract']}" for record in map(json.loads, lines)]
+    texts = read_unlabelled()
     source = site.home.with_name("abstracts.jsonl")
     with source.open("w") as copy:
         for number in range(documents):
