@@ -96,7 +96,7 @@ def execute(run: Run) -> None:
         with _heartbeat(run):
             result = import_string(KINDS[job.kind].handler)(run)
         if result is AGAIN:
-            requeue(job, params=job.params, progress=job.progress, message=job.message, interruptions=0)
+            requeue(job, params=job.params, progress=job.progress, message=job.message)
             return
         ending = {
             "state": Job.State.DONE,

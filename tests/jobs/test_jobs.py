@@ -28,8 +28,8 @@ def sent(monkeypatch):
     return ids
 
 
-def fall_silent():
-    Job.objects.update(heard_at=timezone.now() - recovery.SILENCE - timedelta(seconds=1))
+def fall_silent(seconds=recovery.SILENCE.seconds + 1):
+    Job.objects.update(heard_at=timezone.now() - timedelta(seconds=seconds))
 
 
 def test_a_task_delivered_twice_runs_once(handle):
@@ -78,6 +78,20 @@ def test_a_job_that_keeps_killing_its_worker_fails_and_says_so(handle, sent):
         "failed",
         "Its worker stopped answering. It was given up after 6 attempts.",
     )
+
+
+def test_a_job_that_is_interrupted_again_and_again_waits_ever_longer(sent):
+    job = enqueue("index", None)
+    recovery.interrupted(runner.claim(job.pk), "Gone.")
+    assert sent == [job.pk]
+    for pause in (30, 60, 120, 240):
+        sent.clear()
+        recovery.interrupted(runner.claim(job.pk), "Gone.")
+        assert Job.objects.get().message == f"Gone. Trying again in {pause} seconds."
+        for silence, expected in ((pause - 5, []), (pause + 1, [job.pk])):
+            fall_silent(silence)
+            recovery.recover()
+            assert sent == expected
 
 
 def test_a_job_asked_for_while_the_broker_is_down_is_sent_later(handle, sent, monkeypatch):
