@@ -28,8 +28,8 @@ from mlcore.scoring import Scores
 
 OUTPUT = Path(__file__).parent / "output" / "joint"
 PRETRAINED = OUTPUT / "pretrained-encoder"
-SHORT = ["--set", "epochs=12", "--set", "adversarial=0"]
-"""The ablations start from this, which trains in less than half the time of `fast`."""
+SHORT = ["--set", "epochs=8", "--set", "adversarial=0"]
+"""The ablations start from this, which trains in a third of the time of `fast`."""
 ABLATIONS = {
     "short": "adversarial=0",
     "no-dot-flag": "dot_flag=false",
