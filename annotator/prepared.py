@@ -1,6 +1,8 @@
 """Queries that are compiled once, for the calls that every editor makes all day.
 
-Django takes several times as long to build and compile a small query as the database takes to answer it.
+Django takes several times as long to build and compile a small query as the database takes to answer it,
+and PostgreSQL's share is mostly planning.
+
 Decorate a function that returns a queryset. It may use its arguments (whole numbers, text or None) only as
 values to filter by, since it is run with stand-ins, once for each combination of their types.
 """
@@ -39,6 +41,9 @@ class _Statement:
             return []
         values = [arguments[self._places[each]] if each in self._places else each for each in self._values]
         with connection.cursor() as cursor:
+            if connection.vendor == "postgresql":
+                # Django's cursor writes the values into the statement, which is then planned each time.
+                cursor.cursor = connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]
             cursor.execute(self._sql, values)
             return list(self._compiler.results_iter([cursor.fetchall()], tuple_expected=True))
 

@@ -96,6 +96,8 @@ DATABASES: dict[str, Any] = {
 }
 if _database_url := os.environ.get("ANNOTOPE_DATABASE_URL"):
     DATABASES["default"] = dj_database_url.parse(_database_url, conn_max_age=600, conn_health_checks=True)
+    # For annotator/prepared.py. Django's own cursors never prepare a statement.
+    DATABASES["default"].setdefault("OPTIONS", {})["prepare_threshold"] = 2
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = Path(os.environ.get("ANNOTOPE_FILES") or HOME / "files")
@@ -117,6 +119,8 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 365 * 24 * 3600
 
+SESSION_ENGINE = "annotator.team.sessions"
+AUTHENTICATION_BACKENDS = ["annotator.team.sessions.Backend"]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 AUTH_PASSWORD_VALIDATORS = [

@@ -149,7 +149,7 @@ class _Search:
 
     def _ranked(self, avoided: set[int], held_out: bool) -> Iterator[_Pick]:
         entries = ranking.in_order(self.corpus, self.policy.order, held_out).exclude(set__in=avoided)
-        entries = entries.exclude(set__document__in=reserved(self.corpus))
+        entries = entries.exclude(set__in=AnnotationSet.objects.filter(document__in=reserved(self.corpus)))
         in_use = 0
         while batch := list(entries[in_use : in_use + _BATCH]):
             to_do = AnnotationSet.objects.filter(unfinished(self.corpus.schema))

@@ -2,6 +2,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.db.models import F
 from django.test import Client
 from django.utils import timezone
@@ -173,6 +174,14 @@ def test_a_deactivated_account_is_shut_out_and_its_work_is_freed(corpus, people)
     people.administrator.page.post(f"/people/{people.curator.user.pk}/", {"is_active": "false"})
     people.curator.get("me/", 401)
     assert not corpus.assignments.exists()
+
+
+def test_a_session_ends_when_it_expires_or_is_deleted(people):
+    Session.objects.filter(pk=people.curator.page.session.session_key).update(expire_date=timezone.now())
+    Session.objects.filter(pk=people.viewer.page.session.session_key).delete()
+    people.curator.get("me/", 401)
+    people.viewer.get("me/", 401)
+    assert people.manager.get("me/")["username"] == "manager"
 
 
 def test_nobody_can_lock_themselves_out(corpus, people):
