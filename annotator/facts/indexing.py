@@ -1,13 +1,16 @@
 """Bringing the search index up to date with the edits and imports that are waiting for it."""
 
+import os
 import time
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from annotator.corpora.models import Corpus
-from annotator.curation.models import AnnotationSet, Unindexed
+from annotator.curation.models import AnnotationSet, Edit, Unindexed
 from annotator.curation.provenance import load_signed
 from annotator.facts import terms
 from annotator.facts.claims import Tally
@@ -25,6 +28,7 @@ EVERYTHING = "_everything"
 _SMALL_BATCH, _LARGE_BATCH = 15, 150
 _ITEMS_PER_BATCH = 15_000
 _SECONDS_PER_TURN, _SECONDS_FOR_A_PAGE = 2, 0.1
+_JUST_EDITED = timedelta(seconds=10)
 
 
 def backlog(corpus_id: int) -> QuerySet[Unindexed]:
@@ -66,14 +70,23 @@ def keep_up() -> None:
 def index_corpus(run: Run) -> Any:
     job = run.job
     assert job.corpus_id
-    left = backlog(job.corpus_id).count()
-    job.params["total"] = total = max(job.params.get("total", 1), left)
-    job.progress, job.message = 1 - left / total, f"{left:,} to go"
-    return (
-        {"message": "Search is up to date."}
-        if catch_up(job.corpus_id, _SECONDS_PER_TURN, _LARGE_BATCH)
-        else AGAIN
-    )
+    if _holds_up_curators():
+        job.message = "Going slowly while curators need the machine"
+        time.sleep(_SECONDS_PER_TURN)
+        is_done = catch_up(job.corpus_id, _SECONDS_FOR_A_PAGE)
+    else:
+        left = backlog(job.corpus_id).count()
+        job.params["total"] = total = max(job.params.get("total", 1), left)
+        job.progress, job.message = 1 - left / total, f"{left:,} to go"
+        is_done = catch_up(job.corpus_id, _SECONDS_PER_TURN, _LARGE_BATCH)
+    return {"message": "Search is up to date."} if is_done else AGAIN
+
+
+def _holds_up_curators() -> bool:
+    """Half of this work is the database's, which a worker's low priority does not hold back."""
+    latest = Edit.objects.order_by("-pk").values_list("user", "made_at").first()
+    is_in_use = bool(latest and latest[0] and timezone.now() - latest[1] < _JUST_EDITED)
+    return is_in_use and os.getloadavg()[0] > (os.cpu_count() or 1)
 
 
 def _index(corpus_id: int, set_ids: list[int]) -> None:

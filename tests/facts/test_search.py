@@ -11,6 +11,7 @@ from annotator.facts.indexing import catch_up, keep_up
 from annotator.facts.models import Claim, Wording
 from annotator.facts.query import FACTS, MENTIONS, Matcher, Query
 from annotator.facts.searching import all_hits, candidates, hit_page
+from annotator.jobs.queueing import enqueue
 from mlcore.errors import UserError
 from mlcore.graph.items import Item, Kind
 
@@ -208,3 +209,18 @@ def test_the_api_pages_through_hits_and_groups(papers, client):
     assert (
         client.get(reverse("api-search", args=[papers.pk]), {"limit": 0}).json()["error"]["code"] == "invalid"
     )
+
+
+@pytest.mark.parametrize(("load", "is_editing", "rests"), [(999, True, 1), (0, True, 0), (999, False, 0)])
+def test_indexing_gives_way_only_to_curators_on_a_full_machine(
+    unindexed, run_jobs, monkeypatch, load, is_editing, rests
+):
+    pauses = []
+    monkeypatch.setattr(indexing.os, "getloadavg", lambda: (load, 0, 0))
+    monkeypatch.setattr(indexing.time, "sleep", pauses.append)
+    if is_editing:
+        span = Item("new", Kind.SPAN, "Microbe", ((0, 3),))
+        editing.edit(unindexed.set_of("unread"), unindexed.ada, "1", lambda draft: draft.put(span))
+    enqueue("index", unindexed.pk)
+    run_jobs()
+    assert (len(pauses), Unindexed.objects.exists()) == (rests, False)
