@@ -64,3 +64,11 @@ def test_a_run_is_watched_with_its_loss_and_cancelled(corpus, people):
     assert "Training loss" in people.viewer.page.get(panel).text
     people.manager.page.post(f"/corpora/{corpus.pk}/jobs/{corpus.jobs.get(kind='train').pk}/")
     assert "Cancelled." in people.viewer.page.get(panel).text
+
+
+def test_the_admin_retrains_with_the_options_of_the_live_model(corpus, people, train):
+    train(settings={"scheme": "IO"})
+    people.administrator.page.post(
+        "/admin/corpora/corpus/", {"action": "train_pipeline", "_selected_action": corpus.pk}
+    )
+    assert corpus.jobs.get(kind="train", state="queued").params["options"] == {"settings": {"scheme": "IO"}}
