@@ -92,7 +92,7 @@ class Curator:
             )
             for at, target in enumerate(missing)
             if self.marks[target.key] not in confirmed
-            and _overlap(span, target)
+            and span.overlaps(target)
             and (target.type == span.type or target.fragments == span.fragments)
         ]
         if fixes:
@@ -143,7 +143,7 @@ class Curator:
         uses: dict[str, float] = {}
         for other in (*draft.after.items.of_kind(Kind.SPAN), *draft.proposals.graph.of_kind(Kind.SPAN)):
             trust = 1 if other.score is None else 0.2 + 0.7 * other.score
-            theirs, is_here = quoted_text(other, self.text).lower(), other.score and _overlap(other, span)
+            theirs, is_here = quoted_text(other, self.text).lower(), other.score and other.overlaps(span)
             likeness = (
                 100
                 if theirs == words
@@ -247,10 +247,6 @@ class Curator:
 
 def _starts_in(span: Item, stretch: Range) -> bool:
     return stretch[0] <= min(span.fragments)[0] < stretch[1]
-
-
-def _overlap(one: Item, other: Item) -> bool:
-    return any(a < d and c < b for a, b in one.fragments for c, d in other.fragments)
 
 
 def _touches(graph: Graph, key: str, sentence: Range) -> bool:

@@ -100,8 +100,7 @@ def _are_rivals(one: Item, one_graph: Graph, other: Item, other_graph: Graph) ->
             for i, graph in ((one, one_graph), (other, other_graph))
         ]
         return ends[0] == ends[1]
-    ours, theirs = one_graph.anchor(one.key).fragments, other_graph.anchor(other.key).fragments
-    return any(a < d and c < b for a, b in ours for c, d in theirs)
+    return one_graph.anchor(one.key).overlaps(other_graph.anchor(other.key))
 
 
 def _is_part(found: Item, confirmed: Item) -> bool:

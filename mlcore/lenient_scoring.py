@@ -38,8 +38,8 @@ class LenientScores:
 
     @staticmethod
     def _fits_al1(gold: Item, guess: Item) -> bool:
-        overlap = any(a < d and c < b for a, b in gold.fragments for c, d in guess.fragments)
-        return overlap and (gold.type == guess.type or sorted(gold.fragments) == sorted(guess.fragments))
+        is_alike = gold.type == guess.type or sorted(gold.fragments) == sorted(guess.fragments)
+        return is_alike and gold.overlaps(guess)
 
     def _fits_parent(self, gold: Item, guess: Item) -> bool:
         return sorted(gold.fragments) == sorted(guess.fragments) and guess.type in self._parents.get(

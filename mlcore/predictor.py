@@ -54,9 +54,8 @@ def _within(schema: Schema, graph: Graph) -> Graph:
     refused = (
         key for key, item in graph.items() if item.score is not None and violation(item, graph, schema)
     )
-    kept = Graph({key: graph[key] for key in graph.keys() - graph.dependents(refused)})
-    idle = kept.dependents((graph.trigger_keys() - kept.trigger_keys()) & kept.keys())
-    return Graph({key: item for key, item in graph.items() if key in kept and key not in idle})
+    kept = graph.without(graph.dependents(refused))
+    return kept.without(kept.dependents(graph.trigger_keys() - kept.trigger_keys()))
 
 
 @dataclass(frozen=True)

@@ -138,9 +138,7 @@ def _facts(graph: Graph, items: list[Item], shapes: dict[Hashable, int]) -> Fact
 
 def _overlap(one: Item, other: Item) -> float:
     """The Jaccard index of two spans' characters, or 0 if their types differ."""
-    if one.type != other.type or not any(
-        a < d and c < b for a, b in one.fragments for c, d in other.fragments
-    ):
+    if one.type != other.type or not one.overlaps(other):
         return 0.0
     ours, theirs = ({i for start, end in span.fragments for i in range(start, end)} for span in (one, other))
     return len(ours & theirs) / max(len(ours | theirs), 1)

@@ -43,7 +43,7 @@ def merge(pair: Pair, adjudicator: User, even_unfinished: bool = False) -> None:
         offered |= by_content(Graph.from_json(row.items), schema)
     outside.delete()
     confirmed = by_content(after.items, schema)
-    differences = Graph({key: item for key, item in offered.items() if key not in confirmed})
+    differences = offered.without(confirmed)
     if differences:
         new_unconfirmed(shared, differences, confirmed).save()
 
@@ -79,7 +79,7 @@ def _merged_items(
         for key, item in before.items.items()
         if rows[key]["how"] == How.IMPORTED and marks[key] not in agreed and not item.is_layout
     )
-    after = Ledger(Graph({key: item for key, item in before.items.items() if key not in doubted}))
+    after = Ledger(before.items.without(doubted))
     changes = [Change("items", key, rows[key], None) for key in doubted]
     key_of = {marks[key]: key for key in after.items}
     for own, ledger in works.items():

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
-from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
@@ -29,6 +28,7 @@ from annotator.facts.models import BulkStep
 from annotator.facts.query import FACTS, TEXT, Query
 from annotator.facts.rows import described, in_context
 from annotator.facts.searching import count_hits, hit_page
+from annotator.web.notices import errors_as_notices
 from annotator.web.pages import corpus_page, signed_in
 from mlcore.errors import UserError
 from mlcore.graph.edits import How
@@ -54,14 +54,6 @@ def _errors_into(context: dict[str, Any]) -> Iterator[None]:
         yield
     except UserError as error:
         context["problem"] = str(error)
-
-
-@contextmanager
-def _errors_as_messages(request: HttpRequest) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        messages.error(request, str(error))
 
 
 def _choices(corpus: Corpus) -> dict[str, Any]:
@@ -109,7 +101,7 @@ def bulk_edits(request: HttpRequest, corpus_id: int) -> HttpResponse:
         context = _bulk_edits(corpus)
         response = corpus_page(request, "search/bulk_edits.html", corpus, **context)
         return response if context["is_running"] else trigger_client_event(response, "edited")
-    with _errors_as_messages(request):
+    with errors_as_notices(request):
         action = {
             name: request.POST.get(f"new_{name}", "").replace("\0", "").strip()
             for name in ("type", "concept")
@@ -123,7 +115,7 @@ def undo(request: HttpRequest, corpus_id: int, bulk_edit_id: int) -> HttpRespons
     bulk_edit = get_object_or_404(
         corpus_for(request.user, corpus_id, Role.CURATOR).bulk_edits, pk=bulk_edit_id
     )
-    with _errors_as_messages(request):
+    with errors_as_notices(request):
         start_undo(bulk_edit, signed_in(request))
     return redirect(f"{reverse('search', args=[corpus_id])}?{_as_address(Query(**bulk_edit.query))}")
 
@@ -140,7 +132,7 @@ def facts(request: HttpRequest, corpus_id: int) -> HttpResponse:
     """A POST exports the facts that the address asks for."""
     corpus = corpus_for(request.user, corpus_id)
     if request.method == "POST":
-        with _errors_as_messages(request):
+        with errors_as_notices(request):
             if (format := request.POST.get("format", "")) not in FACT_FILES:
                 raise UserError("Choose CSV, TSV or Excel.")
             start_export(corpus, signed_in(request), format, False, replace(_query(request), within=FACTS))

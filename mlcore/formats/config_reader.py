@@ -7,11 +7,19 @@ from typing import NamedTuple
 
 from mlcore.errors import UserError
 from mlcore.formats import limits
-from mlcore.graph.schema import ANY, ANY_ENTITY, ANY_EVENT, ANY_RELATION, Category, Role, Schema, TypeDef
+from mlcore.graph.schema import (
+    ANY,
+    ANY_ENTITY,
+    ANY_EVENT,
+    ANY_RELATION,
+    COLOUR,
+    Category,
+    Role,
+    Schema,
+    TypeDef,
+)
 
 ANNOTATION_CONF, VISUAL_CONF = "annotation.conf", "visual.conf"
-COLOUR = re.compile(r"#(?:[0-9a-f]{3}){1,2}|[a-z]{3,20}", re.IGNORECASE)
-"""Colours end up in style sheets, so nothing else passes for one."""
 
 _CATEGORIES = {
     "entities": Category.ENTITY,

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from mlcore.formats.config_reader import ANNOTATION_CONF, COLOUR, VISUAL_CONF, read_visuals
-from mlcore.graph.schema import ANY, WILDCARDS, Category, Role, Schema, TypeDef, united
+from mlcore.formats.config_reader import ANNOTATION_CONF, VISUAL_CONF, read_visuals
+from mlcore.graph.schema import ANY, COLOUR, WILDCARDS, Category, Role, Schema, TypeDef, united
 
 _SECTIONS = {
     "entities": (Category.ENTITY,),

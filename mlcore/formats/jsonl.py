@@ -11,7 +11,6 @@ from typing import Any
 from mlcore.errors import UserError
 from mlcore.formats.bioc_reader import bioc_document
 from mlcore.formats.citations import citation_from
-from mlcore.formats.config_reader import COLOUR
 from mlcore.formats.document_json import (
     citation_to_json,
     expecting,
@@ -28,7 +27,7 @@ from mlcore.formats.records import Origin, document_or_refusal
 from mlcore.formats.rows import NO_TEXT, holds_text, row_document
 from mlcore.graph.edits import How
 from mlcore.graph.items import Graph
-from mlcore.graph.schema import Category, Schema, TypeDef
+from mlcore.graph.schema import COLOUR, Category, Schema, TypeDef
 
 FORMAT_VERSION = 1
 

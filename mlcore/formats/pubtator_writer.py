@@ -122,5 +122,4 @@ def _as_written(document: Document, text: str, written: set[str]) -> Document:
     cut = whole.dependents(
         key for key, item in whole.items() if any(e > len(text) for _, e in item.fragments)
     )
-    unconfirmed = Graph.of(item for key, item in document.unconfirmed.items() if key not in cut)
-    return replace(document, text=text, reviews=reviews, unconfirmed=unconfirmed)
+    return replace(document, text=text, reviews=reviews, unconfirmed=document.unconfirmed.without(cut))

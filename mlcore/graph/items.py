@@ -1,7 +1,7 @@
 """Annotations and the graph that they form."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -76,6 +76,10 @@ class Item(NamedTuple):
     @property
     def is_layout(self) -> bool:
         return self.kind is Kind.SPAN and self.type in LAYOUT_TYPES
+
+    def overlaps(self, other: "Item") -> bool:
+        """Whether two spans share any text."""
+        return any(a < d and c < b for a, b in self.fragments for c, d in other.fragments)
 
     def repointed(self, new_key: Callable[[str], str]) -> "Item":
         """The same item with each reference mapped through `new_key`."""
@@ -175,6 +179,9 @@ class Graph(dict[str, Item]):
 
     def with_needs(self, keys: Iterable[str]) -> "Graph":
         return Graph.of(self.in_order(keys))
+
+    def without(self, keys: Container[str]) -> "Graph":
+        return Graph({key: item for key, item in self.items() if key not in keys})
 
     def dependents(self, keys: Iterable[str]) -> set[str]:
         """`keys` and everything that refers to them, however indirectly."""

@@ -86,7 +86,7 @@ def retyped(graph: Graph, names: Mapping[str, str]) -> tuple[Graph, dict[str, st
         if item.kind in (Kind.RELATION, Kind.EQUIVALENCE)
         and len(set(item.references)) < min(2, len(set(graph[item.key].references)))
     )
-    return Graph({key: item for key, item in kept.items() if key not in idle}), absorbed
+    return kept.without(idle), absorbed
 
 
 class FormerMarks:

@@ -1,5 +1,6 @@
 """The types that a corpus may use, and what may link to what."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
@@ -11,6 +12,8 @@ from mlcore.graph.items import Item, Kind, Layer, base_role
 
 ANY, ANY_ENTITY, ANY_EVENT, ANY_RELATION = "<ANY>", "<ENTITY>", "<EVENT>", "<RELATION>"
 WILDCARDS = (ANY, ANY_ENTITY, ANY_EVENT, ANY_RELATION)
+COLOUR = re.compile(r"#(?:[0-9a-fA-F]{3}){1,2}|[a-zA-Z]{3,20}")
+"""Colours end up in style sheets, so nothing else passes for one."""
 
 
 class Category(StrEnum):

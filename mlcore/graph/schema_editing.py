@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from mlcore.errors import UserError
 from mlcore.graph.items import LAYOUT_TYPES
-from mlcore.graph.schema import WILDCARDS, Category, Role, Schema, TypeDef, united
+from mlcore.graph.schema import COLOUR, WILDCARDS, Category, Role, Schema, TypeDef, united
 from mlcore.graph.schema_inference import revised
 
 NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,79}")
 """What brat's files can hold."""
-COLOUR = re.compile(r"#(?:[0-9a-fA-F]{3}){1,2}|[a-zA-Z]{3,20}")
 SPAN_CATEGORIES = (Category.ENTITY, Category.EVENT)
 LINKABLE = (*SPAN_CATEGORIES, Category.RELATION)
 _PAIRED = (Category.RELATION, Category.EQUIVALENCE)

@@ -122,7 +122,7 @@ def suggestions(proposals: Proposals, ledger: Ledger, text: str, schema: Schema)
         if span.key not in in_use and span.score is not None and not schema.get(Category.ENTITY, span.type)
     }
     hidden |= offered.dependents(idle_triggers)
-    return Graph({key: item for key, item in offered.items() if key not in hidden})
+    return offered.without(hidden)
 
 
 def _triggers(item: Item) -> tuple[str, ...]:

@@ -50,8 +50,7 @@ def _overlapping(graph: Graph) -> dict[str, list[str]]:
         reaching = [other for other in reaching if other.fragments[-1][1] > span.fragments[0][0]]
         found[span.key] = [span.key]
         for other in reaching:
-            pieces = product(span.fragments, other.fragments)
-            if other.type == span.type and any(a < d and c < b for (a, b), (c, d) in pieces):
+            if other.type == span.type and span.overlaps(other):
                 found[span.key].append(other.key)
                 found[other.key].append(span.key)
         reaching.append(span)

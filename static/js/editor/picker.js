@@ -19,7 +19,6 @@ import { byId, classes, closest, h } from "./dom.js";
  * @property {(query: string) => Option<T>[] | Promise<Option<T>[]>} options
  * @property {DOMRect | null} [anchor] Where it opens; with none, over the side panel, which leaves the text free.
  * @property {(active: T) => string} [note] Shown under the list, for the active row.
- * @property {string} [query]
  * @property {string} [empty] What to say when nothing matches.
  * @property {(numbered: T[], active: T | undefined) => void} [onChange]
  * @property {(choose: (value: T | null) => void) => void} [onOpen] With this, a click outside does not close it.
@@ -32,16 +31,7 @@ const GAP = 8;
 export let closePicker = () => {};
 
 /** Resolves to the chosen value, or null. @template T @param {Question<T>} question @returns {Promise<T | null>} */
-export function pick({
-  title,
-  options,
-  anchor,
-  query = "",
-  empty = "Nothing matches.",
-  note,
-  onChange,
-  onOpen,
-}) {
+export function pick({ title, options, anchor, empty = "Nothing matches.", note, onChange, onOpen }) {
   closePicker();
   const input = h("input", {
     role: "combobox",
@@ -192,8 +182,6 @@ export function pick({
 
     (anchor ? byId("editor") : byId("side")).append(box);
     if (anchor) place(box, anchor);
-    input.value = query;
-    input.select();
     input.focus({ preventScroll: true });
     onOpen?.(choose);
     search();
