@@ -11,3 +11,5 @@ application = get_wsgi_application()
 get_resolver().url_patterns  # noqa: B018
 # Otherwise every fourth edit of a full paper waits 70 ms while the collector goes through all of Django.
 gc.freeze()
+# The cached predictions make a full collection last 150 ms, and under load one would come every few seconds.
+gc.set_threshold(*gc.get_threshold()[:2], 150)

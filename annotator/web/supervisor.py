@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 PARTS = ("web", "predict", "train", "files", "beat")
 _GRACE_SECONDS = 4
 _RESTART_SECONDS = 2
-_WORKER_NICENESS = 5
+_WORKER_NICENESS = 10
 
 
 class Supervisor:
