@@ -210,7 +210,7 @@ class _Import:
         for annotation_set, found in pairs:
             if self.treatment is Treatment.UNREVIEWED:
                 layout = Graph.of(item for item in found.graph.values() if item.is_layout)
-                suggested = Graph.of(item for item in _everything(found).values() if item.key not in layout)
+                suggested = _everything(found).without(layout)
                 ledger = old[annotation_set.pk] if annotation_set.item_count else Ledger(layout)
                 offers.append((annotation_set, suggested, layout))
             else:
